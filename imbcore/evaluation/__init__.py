@@ -1,0 +1,1 @@
+"""Folds, fits, thresholds, metrics and comparisons."""

@@ -1,0 +1,1 @@
+"""What a user takes away: a script, a report and files."""

@@ -1,0 +1,36 @@
+"""How much memory this host really has, and refusing work that would not fit in it."""
+
+import os
+from pathlib import Path
+
+import psutil
+
+from imbcore.errors import ImbcoreError
+
+MB = 2**20
+CONTAINER_LIMITS = (Path("/sys/fs/cgroup/memory.max"), Path("/sys/fs/cgroup/memory/memory.limit_in_bytes"))
+
+
+def memory_limit() -> int:
+    """Bytes this process may use: the least of the machine's, the container's and IMBCORE_MEMORY_MB."""
+    limits = [psutil.virtual_memory().total]
+    for path in CONTAINER_LIMITS:
+        if path.exists() and (text := path.read_text().strip()).isdigit():
+            limits.append(int(text))
+    if (text := os.environ.get("IMBCORE_MEMORY_MB", "")).isdigit():
+        limits.append(int(text) * MB)
+    return min(limits)
+
+
+def free_memory() -> int:
+    """Bytes that new work may take, with a tenth of the limit kept back for other visitors."""
+    return max(0, int(0.9 * memory_limit()) - psutil.Process().memory_info().rss)
+
+
+def require_memory(needed: float, what: str, mend: str) -> None:
+    """Refuse `what` if its `needed` bytes would not fit. Small work is always let through."""
+    if needed > 16 * MB and needed > (free := free_memory()):
+        raise ImbcoreError(
+            f"{what} needs about {needed / MB:,.0f} MB of memory, and this host has {free / MB:,.0f} MB "
+            f"to spare. {mend}, or run the app on a computer with more memory."
+        )

@@ -1,0 +1,1 @@
+"""Samplers, weights, models and calibration."""
