@@ -52,7 +52,7 @@ class Network(ClassifierMixin, BaseEstimator):
     """
 
     layers: Sequence[int] = (8, 8)
-    epochs: int = 40
+    epochs: int = 30
     batch_size: int = 32
     optimiser: str = "adam"
     rate: float = 0.001
