@@ -1,0 +1,160 @@
+"""The binary formats: archives, workbooks and Parquet. Each is measured before it is unpacked."""
+
+import bz2
+import gzip
+import io
+import lzma
+import re
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import PurePosixPath
+from typing import IO
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from imbcore.data.reading import limits
+from imbcore.data.reading.columns import spell
+from imbcore.data.reading.grid import Grid, grid_of
+from imbcore.data.reading.notes import listed, quoted
+from imbcore.errors import ImbcoreError
+from imbcore.memory import MB, require_memory
+
+ZIP, XLS, PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
+COMPRESSORS = {b"\x1f\x8b": gzip, b"BZh91AY": bz2, b"\xfd7zXZ": lzma}
+WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
+TABLE_SUFFIXES = {".csv", ".tsv", ".data", ".dat", ".arff", ".xlsx", ".xls", ".parquet", ".gz", ".zip"}
+# Calamine holds every cell between a sheet's first and last, however empty.
+BYTES_PER_SHEET_CELL = 40
+
+
+@contextmanager
+def damage_reported(kind: str) -> Iterator[None]:
+    """Libraries fail on damaged bytes in many ways, and a Rust panic is not even an Exception."""
+    try:
+        yield
+    except BaseException as error:
+        if isinstance(error, ImbcoreError | MemoryError) or not (
+            isinstance(error, Exception) or type(error).__name__ == "PanicException"
+        ):
+            raise
+        raise ImbcoreError(
+            f"This {kind} cannot be opened: it is damaged, cut short or protected by a password. "
+            "Save it again, or export the table as CSV."
+        ) from error
+
+
+def is_workbook(data: bytes) -> bool:
+    if not data.startswith(ZIP):
+        return data.startswith(XLS)
+    with damage_reported("zip archive or workbook"):
+        return not WORKBOOK_PARTS.isdisjoint(zipfile.ZipFile(io.BytesIO(data)).namelist())
+
+
+def check_unpacking(size: int) -> None:
+    limits.check_unpacked_size(size)
+    require_memory(2 * size, "Unpacking this file", limits.MEND)
+
+
+def drain(stream: IO[bytes]) -> bytes:
+    """Read a stream whose length is unknown, or declared by a file that may be wrong."""
+    buffer = io.BytesIO()
+    while chunk := stream.read(16 * MB):
+        buffer.write(chunk)
+        limits.check_unpacked_size(buffer.tell())
+        require_memory(buffer.tell(), "Unpacking this file", limits.MEND)
+    return buffer.getvalue()
+
+
+def unzip(data: bytes, notes: list[str]) -> bytes:
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    files = [m for m in archive.infolist() if not m.is_dir() and not re.search(r"(^|/)\.[^./]", m.filename)]
+    if not files:
+        raise ImbcoreError("The zip archive holds no files. Put the table in it, or upload the table itself.")
+    best = max(files, key=lambda m: (PurePosixPath(m.filename).suffix.lower() in TABLE_SUFFIXES, m.file_size))
+    if others := [member.filename for member in files if member is not best]:
+        notes.append(f"Read {quoted(best.filename)}, the largest table in the archive, not {listed(others)}.")
+    check_unpacking(best.file_size)
+    return drain(archive.open(best))
+
+
+def unpack(data: bytes, notes: list[str]) -> bytes:
+    """The table inside an archive, or `data` itself if it is not one."""
+    for _ in range(3):
+        module = next((module for magic, module in COMPRESSORS.items() if data.startswith(magic)), None)
+        with damage_reported("archive"):
+            if module:
+                # A whole gzip file ends with its size, but one that is cut short ends with anything.
+                if module is gzip and (size := int.from_bytes(data[-4:], "little")) < 1100 * len(data):
+                    check_unpacking(size)
+                data = drain(module.open(io.BytesIO(data)))
+            elif data.startswith(ZIP) and not is_workbook(data):
+                data = unzip(data, notes)
+    return data
+
+
+def check_workbook(data: bytes) -> None:
+    if not data.startswith(ZIP):
+        require_memory(10 * len(data), "Reading this workbook", limits.MEND)
+        return
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    check_unpacking(sum(member.file_size for member in archive.infolist()))
+    for member in archive.infolist():
+        if member.filename.startswith("xl/worksheets/"):
+            span = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', archive.open(member).read(4096))
+            if span:
+                width = sum(26**power * (letter - 64) for power, letter in enumerate(span[1][::-1]))
+                needed = width * int(span[2]) * BYTES_PER_SHEET_CELL
+                require_memory(needed, "Reading this workbook", "Delete unused rows and columns")
+
+
+def read_sheet(
+    data: bytes, wanted: str | None, decimal: str | None, notes: list[str]
+) -> tuple[Grid, str, tuple[str, ...]]:
+    """The wanted sheet, or else the first that holds a fair share of the cells; its name; all names."""
+    with damage_reported("workbook"):
+        check_workbook(data)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+        names = tuple(sheet.name for sheet in sheets)
+        if wanted is not None and wanted not in names:
+            raise ImbcoreError(f"The workbook has no sheet {quoted(wanted)}. Choose one of {listed(names)}.")
+        visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+        loaded: list[CalamineSheet] = [
+            book.get_sheet_by_name(name, load_merged_cells=False)
+            for name in ([wanted] if wanted else visible or names)
+        ]
+        most = max(sheet.height * sheet.width for sheet in loaded)
+        sheet = next(sheet for sheet in loaded if 2 * sheet.height * sheet.width >= most)
+        if wanted is None and len(names) > 1:
+            notes.append(f"Read the sheet {quoted(sheet.name)}, one of {len(names)} in the workbook.")
+        limits.check_room(sheet.height, sheet.width, 12 * sheet.height * sheet.width)
+        rows = sheet.iter_rows() if sheet.height else ()
+        grid = grid_of((line, [spell(cell, decimal) for cell in row]) for line, row in enumerate(rows, 1))
+    return grid, sheet.name, names
+
+
+def read_parquet(data: bytes, notes: list[str]) -> pd.DataFrame:
+    with damage_reported("Parquet file"):
+        meta = pq.read_metadata(pa.BufferReader(data))
+        limits.check_shape(meta.num_rows, meta.num_columns)
+        stored = sum(meta.row_group(group).total_byte_size for group in range(meta.num_row_groups))
+        limits.check_unpacked_size(max(stored, 8 * meta.num_rows * meta.num_columns))
+        limits.check_room(meta.num_rows, meta.num_columns, 2 * stored)
+        # Repeated text is stored once, so its full size shows only as it is read.
+        file = pq.ParquetFile(pa.BufferReader(data))
+        batches, size = [], 0
+        for batch in file.iter_batches(batch_size=2_000):
+            batches.append(batch)
+            size += batch.nbytes
+            limits.check_unpacked_size(size)
+            require_memory(size, "Unpacking this file", limits.MEND)
+        frame = pa.Table.from_batches(batches, file.schema_arrow).to_pandas()
+        if any(name is not None for name in frame.index.names):
+            return frame.reset_index(allow_duplicates=True)
+        if not isinstance(frame.index, pd.RangeIndex):
+            notes.append("Left out the unnamed index that was saved with the table.")
+        return frame

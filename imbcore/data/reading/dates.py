@@ -1,0 +1,79 @@
+"""Dates in the usual spellings. Each is respelled as ISO 8601, which pandas then reads."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from imbcore.data.reading.numbers import Text, matches
+
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+MONTH = rf"(?P<month>{'|'.join(MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\.?"
+DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
+YEAR = r"(?P<year>\d{4}|\d\d)"
+WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+TIME = (
+    r"(?:(?:T|,? +)(?P<hour>\d\d?):(?P<rest>\d\d(?::\d\d(?:[.,]\d+)?)?) ?(?P<half>[ap]m)?"
+    r" ?(?:UTC|GMT)?(?P<zone>Z|[-+]\d\d(?::?\d\d)?)?)?"
+)
+SPELLINGS = [
+    re.compile(WEEKDAY + date + TIME, re.IGNORECASE | re.ASCII)
+    for date in (
+        r"(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)",
+        # The look-ahead keeps version numbers such as 1.2.10 out.
+        rf"(?!\d\.\d+\.\d\d$|\d+\.\d\.\d\d$)(?P<first>\d\d?)[-/.](?P<second>\d\d?)[-/.]{YEAR}",
+        rf"{DAY}[-/ ]?{MONTH}[-/, ]*{YEAR}",
+        rf"{MONTH}[-/ ]{DAY}[-/, ]+{YEAR}",
+    )
+]
+ISO = r"^\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?(?:Z|[-+]\d\d:\d\d)?)?$"
+YEAR_LAST = r"^(?:\pL+,? )?\d\d?[-/.]\d\d?[-/.]\d\d"
+# As in POSIX, two-digit years run from 1969 to 2068.
+FIRST_SHORT_YEAR = 69
+
+
+def as_iso(cell: str, day_first: bool = False) -> str | None:
+    """Respell a date as ISO 8601, without checking that the day exists. None if it is not shaped like one."""
+    found = next(filter(None, (spelling.fullmatch(cell) for spelling in SPELLINGS)), None)
+    if not found:
+        return None
+    part = found.groupdict()
+    if "first" in part:
+        day, month = (part["first"], part["second"]) if day_first else (part["second"], part["first"])
+    else:
+        day, month = part["day"], part["month"]
+    year = int(part["year"])
+    if len(part["year"]) == 2:
+        year += 1900 if year >= FIRST_SHORT_YEAR else 2000
+    date = f"{year:04}-{int(month) if month.isdigit() else MONTHS.index(month.lower()) + 1:02}-{int(day):02}"
+    if not part["hour"]:
+        return date
+    hour = int(part["hour"])
+    if part["half"]:
+        hour = hour % 12 + (12 if part["half"].lower() == "pm" else 0)
+    # Nanoseconds are cut, as they would narrow the whole column's range of years.
+    return f"{date}T{hour:02}:{part['rest'][:12].replace(',', '.')}{(part['zone'] or '').upper()}"
+
+
+def parse_dates(text: Text, day_first: bool) -> NDArray[np.datetime64]:
+    """Naive dates, in UTC where a cell has an offset, and NaT where it is not a date."""
+    distinct = pc.unique(text)
+    cells = distinct.to_numpy(zero_copy_only=False)
+    is_iso = pc.match_substring_regex(distinct, ISO).fill_null(True).to_numpy(zero_copy_only=False)
+    cells[~is_iso] = [as_iso(cell, day_first) for cell in cells[~is_iso]]
+    dates = pd.to_datetime(cells, format="ISO8601", errors="coerce", utc=True)
+    return dates.tz_localize(None).as_unit("us").to_numpy()[pc.index_in(text, distinct).to_numpy()]
+
+
+def date_orders(text: Text) -> tuple[bool | None, str | None]:
+    """Whether the cells prove that the day comes first, and one cell whose date depends on the answer."""
+    cells = text.filter(matches(text, YEAR_LAST))
+    if not len(cells):
+        return None, None
+    by_day, by_month = parse_dates(cells, True), parse_dates(cells, False)
+    if lead := int(np.isnat(by_month).sum() - np.isnat(by_day).sum()):
+        return lead > 0, None
+    doubtful = cells.filter((by_day != by_month) & ~(np.isnat(by_day) & np.isnat(by_month)))
+    return None, doubtful[0].as_py() if len(doubtful) else None

@@ -1,0 +1,64 @@
+"""Cells as text, before anything is known of headers or types. Text files and sheets both become one."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice, zip_longest
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from imbcore.data.reading.limits import check_room
+
+Row = list[str]
+BATCH_ROWS = 1_000
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Columns of text, and each row's line in the file. A cell past the end of a short line is null."""
+
+    columns: list[pa.ChunkedArray]
+    lines: NDArray[np.int64]
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def rows(self, start: int, count: int) -> list[Row]:
+        """A few rows as trimmed strings."""
+        columns = [column.slice(start, count).to_pylist() for column in self.columns]
+        return [[(cell or "").strip() for cell in row] for row in zip(*columns, strict=True)]
+
+    def between(self, start: int, stop: int) -> "Grid":
+        return Grid([column[start:stop] for column in self.columns], self.lines[start:stop])
+
+    def without(self, unwanted: NDArray[np.bool_]) -> "Grid":
+        if not unwanted.any():
+            return self
+        return Grid([column.filter(~unwanted) for column in self.columns], self.lines[~unwanted])
+
+
+def stack(grids: Sequence[Grid]) -> Grid:
+    """Put grids under one another, padding the narrow ones."""
+    width = max((len(grid.columns) for grid in grids), default=0)
+    chunks: list[list[pa.Array]] = [[] for _ in range(width)]
+    for grid in grids:
+        padding = [pa.nulls(len(grid), pa.string())] if len(grid.columns) < width else []
+        for target, column in zip_longest(chunks, grid.columns):
+            target.extend(padding if column is None else column.chunks)
+    lines = np.concatenate([np.empty(0, np.int64), *(grid.lines for grid in grids)])
+    return Grid([pa.chunked_array(column, pa.string()) for column in chunks], lines)
+
+
+def grid_of(numbered_rows: Iterable[tuple[int, Row]]) -> Grid:
+    """Collect (line, cells) pairs in batches, so that few cells are Python objects at any time."""
+    source, grids, height, width = iter(numbered_rows), [], 0, 0
+    while batch := list(islice(source, BATCH_ROWS)):
+        lines, rows = zip(*batch, strict=True)
+        height += len(rows)
+        if (widest := max(map(len, rows))) > width or len(grids) % 100 == 0:
+            width = max(width, widest)
+            check_room(height, width, 0)
+        columns = [pa.chunked_array([pa.array(cells, pa.string())]) for cells in zip_longest(*rows)]
+        grids.append(Grid(columns, np.array(lines)))
+    return stack(grids)

@@ -1,0 +1,236 @@
+"""From a grid to named columns of data, setting aside with a note whatever else a sheet holds."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from imbcore.data.reading.columns import clean, unique_names
+from imbcore.data.reading.grid import Grid, Row
+from imbcore.data.reading.header import Header, Profile, filled, find_header, kind_of
+from imbcore.data.reading.notes import counted, listed, quoted
+from imbcore.data.reading.numbers import Numerals, Text, cast_or_none, matches
+from imbcore.errors import ImbcoreError
+
+FOOTER_ROWS = 20
+TOTAL = r"(?i)^\s*(grand |sub-?)?(totals?|totale|sum|summe|gesamt|soma|average|mean)\b.{0,20}$"
+NO_DATA = (
+    "The file holds no rows of data. Check that it is the right file, and the header row if you chose one."
+)
+
+
+@dataclass(frozen=True)
+class Layout:
+    names: list[str]
+    columns: list[Text]
+    header_line: int
+
+
+def rows_where(grid: Grid, patterns: list[str]) -> NDArray[np.bool_]:
+    """The rows in which every cell matches its column's pattern. Most fail at the first column."""
+    found = np.ones(len(grid), bool)
+    for column, pattern in zip(grid.columns, patterns, strict=True):
+        if not found.any():
+            break
+        cells = column if found.all() else column.filter(found)
+        found[found] = pc.match_substring_regex(cells, pattern).fill_null(True).to_numpy()
+    return found
+
+
+def is_empty(column: Text) -> bool:
+    return not matches(column[:50], r"\S").any() and not matches(column, r"\S").any()
+
+
+def describe(grid: Grid, at: int) -> str:
+    return f"line {grid.lines[at]:,}, {quoted(' '.join(grid.rows(at, 1)[0]))}"
+
+
+def note_rows(grid: Grid, what: str, notes: list[str]) -> None:
+    if len(grid):
+        notes.append(f"Left out {counted(len(grid), 'row')} {what}, starting with {describe(grid, 0)}.")
+
+
+def leave_out(grid: Grid, unwanted: NDArray[np.bool_], what: str, notes: list[str]) -> Grid:
+    if unwanted.any():
+        note_rows(grid.without(~unwanted), what, notes)
+    return grid.without(unwanted)
+
+
+def chosen_header(grid: Grid, line: int) -> Header:
+    if line == 0:
+        return Header(None, 0)
+    if line not in grid.lines:
+        raise ImbcoreError(
+            f"Line {line:,} is empty, or no row starts there. Choose another header row in the reading options."
+        )
+    at = int(np.searchsorted(grid.lines, line))
+    return Header(at, at + 1)
+
+
+def names_of(grid: Grid, header: Header) -> Row:
+    if header.row is None:
+        return [""] * len(grid.columns)
+    names = [re.sub(r"^'(.*)'$", r"\1", name) for name in grid.rows(header.row, 1)[0]]
+    names[0] = re.sub(r"^# +(?=\w+$)", "", names[0])
+    repeats = Counter(names)
+    if header.row and grid.lines[header.row - 1] + 1 == grid.lines[header.row]:
+        above = grid.rows(header.row - 1, 1)[0]
+        if filled(above) > 1:
+            # A heading over several columns tells their repeated names apart.
+            heading = ""
+            for position, (name, cell) in enumerate(zip(names, above, strict=True)):
+                heading = cell or heading
+                if not name or repeats[name] > 1:
+                    names[position] = f"{heading} {name}".strip() if name else cell
+    return names
+
+
+def is_total(grid: Grid, at: int, row: Row) -> bool:
+    """A row labelled as a total, or an unlabelled one that adds up the rows above it."""
+    words = [(position, cell) for position, cell in enumerate(row) if kind_of(cell) in ("word", "date")]
+    if words:
+        position, label = words[0]
+        if not re.match(TOTAL, label) or not all(re.match(TOTAL, cell) for _, cell in words):
+            return False
+        return not pc.any(pc.equal(grid.columns[position][:at], label)).as_py()
+    if "" not in row or at < 3:
+        return False
+    sums = 0
+    for column in (column for column, cell in zip(grid.columns, row, strict=True) if cell):
+        numerals = Numerals.find(clean(column[: at + 1]))
+        numbers = numerals.read(numerals.mark or ".")
+        if not np.isclose(np.nansum(numbers[:-1]), numbers[-1], rtol=1e-4):
+            return False
+        sums += np.count_nonzero(np.nan_to_num(numbers[:-1])) > 2
+    return sums > 0
+
+
+def data_end(grid: Grid, profile: Profile) -> int:
+    """Where the totals and remarks under the data begin."""
+    start = max(1, len(grid) - FOOTER_ROWS)
+    end = len(grid)
+    for at, row in reversed(list(enumerate(grid.rows(start, FOOTER_ROWS), start))):
+        after_gap = grid.lines[-1] - grid.lines[start - 1] >= 0 and grid.lines[at] > grid.lines[at - 1] + 1
+        cut_short = not grid.columns[-1][at].is_valid
+        short = filled(row) <= min(2, profile.usual_fill - 1) and bool(row[0])
+        unlike = profile.namelike(row) > 0 or (profile.namelike(row) == 0 and (after_gap or cut_short))
+        lone = filled(row) == 1 and profile.usual_fill > 2 and kind_of(row[0]) == "word" and " " in row[0]
+        if not ((short and (unlike or lone or row[0].endswith(":"))) or is_total(grid, at, row)):
+            break
+        end = at
+    return end
+
+
+def mend_long_rows(grid: Grid, width: int, separator: str, notes: list[str]) -> Grid:
+    """Deal with the few rows that have cells past the table's `width` columns."""
+    extra = np.zeros(len(grid), int)
+    for count, column in enumerate(grid.columns[width:], 1):
+        extra[matches(column, r"\S")] = count
+    long = extra > 0
+    if not long.any() or long.mean() > 0.5:
+        return grid
+    samples = [column.filter(~long)[:200] for column in grid.columns[:width]]
+    prose = [matches(sample, r"\pL\S* +\S+ +\S").mean() for sample in samples]
+    target = int(np.argmax(prose))
+    ragged = grid.columns[width].null_count > 0
+    if prose[target] < 0.3 or not (ragged or (target == width - 1 and long.mean() < 0.1)):
+        if not ragged:
+            return grid
+        return leave_out(grid, long, f"with more than {width:,} cells", notes)
+    rows = zip(*(column.filter(long).to_pylist() for column in grid.columns), strict=True)
+    mended = []
+    for row, count in zip(rows, extra[long], strict=True):
+        stop = target + count + 1
+        mended.append([*row[:target], separator.join(row[target:stop]), *row[stop : width + count]])
+    columns = [
+        pa.chunked_array([pc.replace_with_mask(column.combine_chunks(), long, pa.array(cells, pa.string()))])
+        for column, cells in zip(grid.columns, zip(*mended, strict=True), strict=False)
+    ]
+    notes.append(
+        f"Text that had spilled into extra columns was joined up again in {counted(len(mended), 'row')}, "
+        f"first on line {grid.lines[long][0]:,}."
+    )
+    return Grid(columns, grid.lines)
+
+
+def is_saved_index(name: str, column: Text) -> bool:
+    if not re.fullmatch(r"(Unnamed: 0(\.\d+)?)?", name):
+        return False
+    numbers = cast_or_none(pc.utf8_trim_whitespace(column), pa.int64())
+    return numbers is not None and (bool(name) or len(pc.unique(numbers)) == len(numbers))
+
+
+def keep_columns(names: Row, columns: list[Text], notes: list[str]) -> tuple[Row, list[Text]]:
+    """Drop unnamed empty columns and a saved index, and make the names unique."""
+    kept = [(name, cells) for name, cells in zip(names, columns, strict=False) if name or not is_empty(cells)]
+    if len(kept) < len(columns):
+        notes.append(f"Left out {counted(len(columns) - len(kept), 'empty column')} without a name.")
+    while len(kept) > 1 and any(names) and is_saved_index(*kept[0]):
+        del kept[0]
+        notes.append("Left out the unnamed first column, which holds saved row numbers.")
+    names = [name for name, _ in kept]
+    if repeated := [name for name, count in Counter(names).items() if name and count > 1]:
+        notes.append(f"Columns that share a name were numbered: {listed(repeated)}.")
+    return unique_names(names), [cells for _, cells in kept]
+
+
+def drop_filler(grid: Grid, notes: list[str]) -> Grid:
+    """Drop empty rows and rules drawn with dashes."""
+    width = len(grid.columns)
+    empty = rows_where(grid, [r"^[\s\x{a0}\x1a]*$"] * width)
+    if inner := int(np.trim_zeros(empty, "b").sum()):
+        notes.append(f"Left out {counted(inner, 'empty row')}.")
+    grid = grid.without(empty)
+    rules = rows_where(grid, [r"^\s*(:?[-=_*]{3}[-=_*+:| ]*)?$"] * width)
+    return leave_out(grid, rules, "drawn as a rule", notes)
+
+
+def lay_out(grid: Grid, header_line: int | None, separator: str | None, notes: list[str]) -> Layout:
+    """Find the table in a grid. `separator` is None for a sheet, where text cannot spill over."""
+    grid = drop_filler(grid, notes)
+    others = [r"^\s*$"] * (len(grid.columns) - 1)
+    if others and len(grid):
+        comments = rows_where(grid, [r"^(#|%|//)", *others]) & (grid.lines != header_line)
+        grid = leave_out(grid, comments, "of comments", notes)
+    if not len(grid):
+        raise ImbcoreError(NO_DATA)
+    profile = Profile.of(grid)
+    header = find_header(grid, profile) if header_line is None else chosen_header(grid, header_line)
+    names = names_of(grid, header)
+    data = grid.between(header.data_start, len(grid))
+    if not len(data):
+        raise ImbcoreError(NO_DATA)
+
+    if header.row is None:
+        note_rows(grid.between(0, header.data_start), "above the data", notes)
+        notes.append("The table has no header, so its columns are numbered.")
+        width = sum(2 * column.null_count <= len(data) for column in data.columns)
+    else:
+        note_rows(grid.between(0, header.row), "above the header", notes)
+        note_rows(grid.between(header.row + 1, header.data_start), "of units or further headings", notes)
+        own = [rf"^\s*\Q{cell}\E\s*$" if "\\" not in cell else "^$" for cell in grid.rows(header.row, 1)[0]]
+        if any(kind_of(name) == "word" and len(name) > 1 for name in names) and len(names) > 1:
+            data = leave_out(data, rows_where(data, own), "repeating the header", notes)
+        width = max(position for position, name in enumerate(["-", *names]) if name)
+        cells = sum(column[header.row].is_valid for column in grid.columns)
+        # R writes no name over its row names, so that the header is one cell short.
+        if cells == width < len(names) and len(data) and matches(data.columns[width], r"\S").mean() > 0.9:
+            first = data.columns[0]
+            if len(pc.unique(first)) == len(first):
+                names, width = ["", *names[:-1]], width + 1
+
+    end = data_end(data, profile)
+    note_rows(data.between(end, len(data)), "of totals or remarks under the data", notes)
+    data = data.between(0, end)
+    if separator and 0 < width < len(data.columns):
+        data = mend_long_rows(data, width, separator, notes)
+    if not len(data):
+        raise ImbcoreError(NO_DATA)
+    if width and (short := data.columns[width - 1].null_count):
+        notes.append(f"Cells were taken as missing at the end of {counted(short, 'short row')}.")
+    names, columns = keep_columns(names, data.columns, notes)
+    return Layout(names, columns, 0 if header.row is None else int(grid.lines[header.row]))

@@ -1,0 +1,18 @@
+"""Wording that the reader's notes share."""
+
+from collections.abc import Sequence
+
+
+def quoted(text: str) -> str:
+    """A cell or a name, on one short line and in quotes."""
+    line = " ".join(text[:200].split())
+    return f'"{line}"' if len(line) <= 60 else f'"{line[:57]}..."'
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: Sequence[str]) -> str:
+    more = f" and {len(names) - 5:,} more" if len(names) > 5 else ""
+    return ", ".join(map(quoted, names[:5])) + more

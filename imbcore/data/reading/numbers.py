@@ -1,0 +1,110 @@
+"""Numbers as people write them: either decimal mark, thousands, currencies, units and brackets."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+Text = pa.ChunkedArray
+
+CURRENCY = r"(?:US|R|[ACS])?[$€£¥₹₩₽₺₪¢]|USD|EUR|GBP|CHF|INR|JPY|BRL|Rs\.?"
+UNIT = r" ([\pL°][\pL°/23]{0,11})$"
+# Applied in order, these leave a sign, digits, marks and an exponent.
+RESPELLINGS = (
+    (r"[−–]", "-"),
+    (rf"^([-+(]?) ?(?:{CURRENCY}) ?", r"\1"),
+    (rf" ?(?:{CURRENCY}|%)([-)]?)$", r"\1"),
+    (r"^\(([\d., ]+)\)$", r"-\1"),
+    (r"^([\d., ]+)-$", r"-\1"),
+)
+
+
+def matches(text: Text, pattern: str) -> NDArray[np.bool_]:
+    """Which cells hold the regular expression. Missing cells do not."""
+    return pc.match_substring_regex(text, pattern).fill_null(False).to_numpy()
+
+
+def grammar(decimal: str) -> str:
+    group = "[,'’ ]" if decimal == "." else "[.'’ ]"
+    lakhs = r"|[1-9]\d?(?:,\d\d)+,\d{3}" if decimal == "." else ""
+    whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:{group}\d{{3}})+{lakhs})"
+    return rf"(?i)^[-+]?(?:(?:{whole}(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:e[-+]?\d+)?|inf|infinity)$"
+
+
+def cast_or_none(text: Text, kind: pa.DataType) -> pa.ChunkedArray | None:
+    try:
+        # A cast goes through every cell even after a failure, so a few are tried first.
+        text[:50].cast(kind)
+        return text.cast(kind)
+    except pa.ArrowInvalid:
+        return None
+
+
+@dataclass(frozen=True)
+class Numerals:
+    """A column's cells stripped to digits and marks, and the decimal marks that each can be read with."""
+
+    bare: Text
+    fits: dict[str, NDArray[np.bool_]]
+    has_symbols: bool
+    has_dollars: bool
+
+    @classmethod
+    def find(cls, text: Text, decimal: str | None = None) -> "Numerals":
+        """With `decimal`, cells that need the other mark count as unreadable."""
+        bare, has_symbols, has_dollars = text, False, False
+        if matches(text, r"[^\d.,eE+-]|-$").any():
+            bare = pc.utf8_normalize(text, "NFKC")
+            has_symbols = bool(matches(bare, rf"\d ?(?:%|{CURRENCY})|(?:{CURRENCY}) ?-?\d").any())
+            has_dollars = bool(matches(bare, r"^[-(]?[$£]").any())
+            for pattern, replacement in RESPELLINGS:
+                bare = pc.replace_substring_regex(bare, pattern, replacement)
+            # Only a unit that the column shares can go: 3 days and 3 weeks are different amounts.
+            with_unit = bare.filter(matches(bare, r"\d" + UNIT))
+            units = pc.unique(pc.replace_substring_regex(with_unit, "(?s)^.*" + UNIT, r"\1"))
+            if len(units) == 1 and 2 * len(with_unit) > matches(bare, r"\d").sum():
+                bare, has_symbols = pc.replace_substring_regex(bare, UNIT, ""), True
+        fits = {mark: matches(bare, grammar(mark)) & (decimal in (None, mark)) for mark in ".,"}
+        return cls(bare, fits, has_symbols, has_dollars)
+
+    @property
+    def readable(self) -> NDArray[np.bool_]:
+        return self.fits["."] | self.fits[","]
+
+    @property
+    def mark(self) -> str | None:
+        """The decimal mark that the cells prove, if any: 0,5 proves the comma, and 1,234 nothing."""
+        lead = int(self.fits["."].sum()) - int(self.fits[","].sum())
+        return "." if lead > 0 else "," if lead < 0 else None
+
+    @property
+    def doubtful(self) -> str | None:
+        """A cell whose value depends on the decimal mark."""
+        cells = self.bare.filter(self.fits["."] & self.fits[","] & matches(self.bare, "[.,]"))
+        return cells[0].as_py() if len(cells) else None
+
+    @property
+    def likely_mark(self) -> str | None:
+        """The mark that the style of a column of doubtful cells points to."""
+        if self.has_dollars:
+            return "."
+        # No decimal format both pads 1,230 with a zero and leaves 950 without decimals.
+        if matches(self.bare, r"^-?[1-9]\d{0,2}$").any():
+            for group, mark in (",.", ".,"):
+                if matches(self.bare, rf"[{group}]\d\d0$").any():
+                    return mark
+        return None
+
+    def digits(self, decimal: str) -> Text:
+        """The cells in plain spelling, with `decimal` as the mark wherever it fits; null where none does."""
+        with_comma = self.fits[","] if decimal == "," else self.fits[","] & ~self.fits["."]
+        plain = pc.replace_substring_regex(self.bare, r"[,'’ ]|^\+", "")
+        if with_comma.any():
+            ungrouped = pc.replace_substring_regex(self.bare, r"[.'’ ]|^\+", "")
+            plain = pc.if_else(with_comma, pc.replace_substring(ungrouped, ",", "."), plain)
+        return pc.if_else(self.readable, plain, None)
+
+    def read(self, decimal: str) -> NDArray[np.float64]:
+        return self.digits(decimal).cast(pa.float64()).to_numpy()
