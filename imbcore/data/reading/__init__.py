@@ -24,6 +24,7 @@ from imbcore.memory import require_memory
 
 __all__ = ["read_table"]
 
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 FORMATS = "Save the table as CSV, Excel, Parquet or ARFF."
 MARKUP = rb'(?i)\s*(<\?xml|<!doctype|<html|<table|%PDF-|(\[\s*)?\{\s*"[^"]*"\s*:|\[\s*\[)'
 
@@ -105,20 +106,23 @@ def read_grid(
 
 def as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     """A text file's bytes as UTF-8, and the encoding that they were in."""
-    require_memory(2 * len(data), "Reading this file", limits.MEND)
+    is_ascii = data.isascii()
+    require_memory(0 if is_ascii else 4 * len(data), "Decoding this file", limits.MEND)
     if not encoding:
-        found = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0)
+        sample = data[: 2**16] if is_ascii else data
+        found = charset_normalizer.from_bytes(sample, cp_isolation=ENCODINGS, threshold=1.0)
         if (best := found.best()) is None:
             raise ImbcoreError(
-                f"The file is not text in a usual encoding. Choose its encoding in the reading options. {FORMATS}"
+                f"The file is not text in a usual encoding. {FORMATS} "
+                "If it is text, choose its encoding in the reading options."
             )
         encoding = best.encoding
     try:
         encoding = codecs.lookup(encoding).name
-        text = data if data.isascii() and encoding == "utf-8" else data.decode(encoding).encode()
+        text = data if is_ascii and encoding == "utf-8" else data.decode(encoding).encode()
     except (LookupError, ValueError) as error:
         raise ImbcoreError(
-            f"The file cannot be read in the encoding {quoted(encoding)}. Choose another in the reading options."
+            f"The file is not in the encoding {quoted(encoding)}. Choose another in the reading options."
         ) from error
     text = text.removeprefix(codecs.BOM_UTF8)
     start = text[:4096]

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 
 from imbcore.data.reading.dates import as_iso, date_orders, parse_dates
 from imbcore.data.reading.notes import counted, listed, quoted
-from imbcore.data.reading.numbers import Numerals, Text, cast_or_none, matches
+from imbcore.data.reading.numbers import Numbers, Numerals, Text, matches, narrowest
 from imbcore.data.table import AUTOMATIC, ReadOptions
 
 ERRORS = ["N/A", "DIV/0!", "VALUE!", "REF!", "NAME?", "NUM!", "NULL!", "SPILL!", "CALC!", "NV", "WERT!"]
@@ -84,14 +85,6 @@ def is_number_column(cells: Text, readable: NDArray[np.bool_]) -> bool:
     return len(words) <= len(cells) * (0.4 if len(counts) <= 3 else 0.05)
 
 
-def narrowest(digits: Text) -> NDArray[np.int64 | np.float64] | None:
-    """Plainly spelled numbers as integers if they all are, or else as floats. None for other text."""
-    if (floats := cast_or_none(digits, pa.float64())) is None:
-        return None
-    integers = None if digits.null_count else cast_or_none(digits, pa.int64())
-    return (floats if integers is None else integers).to_numpy()
-
-
 @dataclass
 class Typed:
     """A tidy frame, what was decided on the way, and the questions that left a column as text."""
@@ -115,17 +108,16 @@ class Typist:
         self.marks = Counter[str]()
         self.remarks: defaultdict[str, list[str]] = defaultdict(list)
 
-    def add_numbers(self, name: str, numbers: NDArray[np.int64 | np.float64]) -> None:
+    def add_numbers(self, name: str, numbers: Numbers) -> None:
         if (infinite := np.isinf(numbers)).any():
             numbers = np.where(infinite, np.nan, numbers)
             self.remarks["Infinite values became missing"].append(name)
-        self.values[name] = numbers
+        # Arrays that Arrow lends are read-only, and a table's user may want to edit it.
+        self.values[name] = np.require(numbers, requirements="W")
 
     def add_text(self, name: str, text: Text) -> None:
-        if self.add_plain_numbers(name, text):
-            return
-        text = clean(text)
-        if self.add_plain_numbers(name, text):
+        """Add a column of clean text."""
+        if self.add_plain_numbers(name, text, narrowest(text)):
             return
         self.values[name] = pd.array(text, dtype="str")
         sample = without_gaps(text.drop_null()[:SAMPLE])
@@ -143,9 +135,9 @@ class Typist:
             elif Numerals.find(sample, self.options.decimal).readable.any():
                 self.add_written_numbers(name, text)
 
-    def add_plain_numbers(self, name: str, text: Text) -> bool:
+    def add_plain_numbers(self, name: str, text: Text, numbers: Numbers | None) -> bool:
         """The quick way, for a column that needs no mending and leaves no doubt."""
-        if (numbers := narrowest(text)) is None or not len(text):
+        if numbers is None or not len(text):
             return False
         if numbers.dtype.kind == "f":
             sample = text[:SAMPLE]
@@ -242,19 +234,18 @@ class Typist:
 def type_columns(names: Sequence[str], columns: Sequence[Text], options: ReadOptions) -> Typed:
     """Type columns of text. `names` must be unique."""
     typist = Typist(options)
-    for name, text in zip(names, columns, strict=True):
-        typist.add_text(name, text)
-    # Arrays that Arrow lends are read-only, and a table's user may want to edit it.
-    for name, values in typist.values.items():
-        if isinstance(values, np.ndarray) and not values.flags.writeable:
-            typist.values[name] = values.copy()
+    # Most of the time goes into the casts, and Arrow runs those outside Python's lock.
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        for name, text, numbers in zip(names, columns, pool.map(narrowest, columns), strict=True):
+            if not typist.add_plain_numbers(name, text, numbers):
+                typist.add_text(name, clean(text))
     return typist.finish(names, len(columns[0]))
 
 
 def tidy_columns(frame: pd.DataFrame, options: ReadOptions = AUTOMATIC) -> Typed:
     """Type the columns of any frame, sharing the memory of those that are tidy already."""
     labels = (label if isinstance(label, tuple) else (label,) for label in frame.columns)
-    names = unique_names(" ".join(str(part) for part in label if part is not None) for label in labels)
+    names = unique_names(" ".join(str(part) for part in label if pd.notna(part) is True) for label in labels)
     typist = Typist(options)
     for name, (_, values) in zip(names, frame.reset_index(drop=True).items(), strict=True):
         kind = values.dtype.kind

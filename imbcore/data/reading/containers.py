@@ -9,6 +9,7 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import PurePosixPath
+from string import ascii_uppercase
 from typing import IO
 
 import pandas as pd
@@ -25,7 +26,7 @@ from imbcore.memory import MB, require_memory
 
 ZIP, XLS, PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
 COMPRESSORS = {b"\x1f\x8b": gzip, b"BZh91AY": bz2, b"\xfd7zXZ": lzma}
-WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
+FILLED_CELL = re.compile(rb' r="([A-Z]{1,3}\d{1,9})"[^<>/]*>')
 TABLE_SUFFIXES = {".csv", ".tsv", ".data", ".dat", ".arff", ".xlsx", ".xls", ".parquet", ".gz", ".zip"}
 # Calamine holds every cell between a sheet's first and last, however empty.
 BYTES_PER_SHEET_CELL = 40
@@ -51,7 +52,7 @@ def is_workbook(data: bytes) -> bool:
     if not data.startswith(ZIP):
         return data.startswith(XLS)
     with damage_reported("zip archive or workbook"):
-        return not WORKBOOK_PARTS.isdisjoint(zipfile.ZipFile(io.BytesIO(data)).namelist())
+        return "xl/workbook.xml" in zipfile.ZipFile(io.BytesIO(data)).namelist()
 
 
 def check_unpacking(size: int) -> None:
@@ -96,19 +97,30 @@ def unpack(data: bytes, notes: list[str]) -> bytes:
     return data
 
 
+def span(sheet: IO[bytes]) -> tuple[int, int]:
+    """The last row and column that hold a value. The size that a sheet declares is often wrong."""
+    rows, columns = 0, {b"A"}
+    while chunk := sheet.read(4 * MB):
+        if cells := FILLED_CELL.findall(chunk):
+            rows = max(rows, int(cells[-1].lstrip(ascii_uppercase.encode())))
+            columns |= {cell.rstrip(b"0123456789") for cell in cells}
+    last = max(columns, key=lambda letters: (len(letters), letters))
+    return rows, sum(26**power * (letter - 64) for power, letter in enumerate(reversed(last)))
+
+
 def check_workbook(data: bytes) -> None:
-    if not data.startswith(ZIP):
+    if data.startswith(XLS):
         require_memory(10 * len(data), "Reading this workbook", limits.MEND)
         return
     archive = zipfile.ZipFile(io.BytesIO(data))
-    check_unpacking(sum(member.file_size for member in archive.infolist()))
-    for member in archive.infolist():
-        if member.filename.startswith("xl/worksheets/"):
-            span = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', archive.open(member).read(4096))
-            if span:
-                width = sum(26**power * (letter - 64) for power, letter in enumerate(span[1][::-1]))
-                needed = width * int(span[2]) * BYTES_PER_SHEET_CELL
-                require_memory(needed, "Reading this workbook", "Delete unused rows and columns")
+    limits.check_unpacked_size(size := sum(member.file_size for member in archive.infolist()))
+    require_memory(size, "Reading this workbook", limits.MEND)
+    sheets = [name for name in archive.namelist() if name.startswith("xl/worksheets/")]
+    spans = [span(archive.open(name)) for name in sheets]
+    if len(spans) == 1:
+        limits.check_shape(spans[0][0] - limits.SPARE_ROWS, spans[0][1])
+    needed = size + sum(rows * columns for rows, columns in spans) * BYTES_PER_SHEET_CELL
+    require_memory(needed, "Reading this workbook", "Delete the sheets, rows and columns that are not needed")
 
 
 def read_sheet(

@@ -22,7 +22,7 @@ HEAD_ROWS = 200
 HEAD_BYTES = 2**20
 NUMBER = re.compile(r"[-+(]?[$€£]?(?:\d+|\d{1,3}(?:[.,]\d{3})+)(?:[.,]\d+)?(?:[eE][-+]?\d+)? ?[%€)]?")
 # Signs that a cell holds several cells, cut by some other separator.
-UNCUT = re.compile(r"[\t;|,]|^\d+ +-?\d+$")
+UNCUT = re.compile(r'[\t;|,]|^\d+ +-?\d+$|^[^"]*"[^"]*$')
 
 # The default of 128 kB is less than a long e-mail.
 csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE_BYTES))
@@ -55,13 +55,19 @@ class Records:
         return self.returned.popleft() if self.returned else next(self.lines, "")
 
     def __iter__(self) -> Iterator[tuple[int, Row]]:
+        at_top = True
         while line := self.next_line():
             self.line += 1
             number = self.line
-            if line.startswith(COMMENTS) and len(self.split(line)) != self.width and '"' not in line:
-                yield number, [line.rstrip("\n")]
-            else:
+            if not line.startswith(COMMENTS) or self.separator + '"' in line:
+                at_top = False
                 yield number, self.unquote(line) if '"' in line else self.split(line)
+            elif len(cells := self.split(line)) == self.width:
+                yield number, cells
+            elif at_top and self.separator == " " and cells[0] == "#" and len(cells) == self.width + 1:
+                yield number, cells[1:]  # NumPy writes its header as a comment.
+            else:
+                yield number, [line.rstrip("\n")]
 
     def split(self, line: str) -> Row:
         return line.split() if self.separator == " " else line.rstrip("\n").split(self.separator)
@@ -134,20 +140,20 @@ def survey(data: bytes, separator: str) -> tuple[float, int]:
     return evenness + whole - (0.1 if separator == " " else 0), width
 
 
-def read_evenly(body: memoryview, separator: str, width: int, first_line: int) -> Grid | None:
-    """Arrow's much faster reading, for lines that all have `width` cells and only simple quotes."""
+def read_evenly(data: bytes, start: int, separator: str, width: int, first_line: int) -> Grid | None:
+    """Arrow's much faster reading from byte `start`, if all lines have `width` cells and simple quotes."""
     names = [str(position) for position in range(width)]
     try:
         table = pyarrow.csv.read_csv(
-            pa.BufferReader(body),
-            pyarrow.csv.ReadOptions(column_names=names, block_size=4 * 2**20),
+            pa.BufferReader(memoryview(data)[start:]),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=2 * 2**20),
             pyarrow.csv.ParseOptions(delimiter=separator, quote_char=False, ignore_empty_lines=False),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
         )
     except ValueError:
         return None
     columns = table.columns
-    for position, column in enumerate(columns):
+    for position, column in enumerate(columns if data.find(b'"', start) >= 0 else []):
         if pc.any(opened := pc.starts_with(column, '"')).as_py():
             if not pc.all(pc.match_substring_regex(column.filter(opened), '^"[^"]*"$')).as_py():
                 return None
@@ -176,11 +182,11 @@ def read_delimited(data: bytes, separator: str | None, notes: list[str]) -> tupl
     records = Records(data, separator, width)
     stream = iter(records)
     head, body = grid_of(islice(stream, HEAD_ROWS)), None
-    start = data[: 8 * HEAD_BYTES]
-    if len(head) == HEAD_ROWS and separator != " " and f'{separator} "'.encode() not in start[:HEAD_BYTES]:
-        ends = list(islice(re.finditer(rb"\r\n?|\n", start), records.line + 1))
+    start = data[:HEAD_BYTES]
+    if len(head) == HEAD_ROWS and separator != " " and f'{separator} "'.encode() not in start:
+        ends = list(islice(re.finditer(rb"\r\n?|\n", data), records.line + 1))
         if len(ends) > records.line:
-            body = read_evenly(memoryview(data)[ends[-2].end() :], separator, width, records.line + 1)
+            body = read_evenly(data, ends[-2].end(), separator, width, records.line + 1)
     grid = stack([head, grid_of(stream) if body is None else body])
     if records.strays:
         notes.append(

@@ -52,7 +52,8 @@ def stack(grids: Sequence[Grid]) -> Grid:
 
 def grid_of(numbered_rows: Iterable[tuple[int, Row]]) -> Grid:
     """Collect (line, cells) pairs in batches, so that few cells are Python objects at any time."""
-    source, grids, height, width = iter(numbered_rows), [], 0, 0
+    grids: list[Grid] = []
+    source, height, width = iter(numbered_rows), 0, 0
     while batch := list(islice(source, BATCH_ROWS)):
         lines, rows = zip(*batch, strict=True)
         height += len(rows)

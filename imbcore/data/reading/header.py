@@ -15,7 +15,7 @@ BLANKS = {*(word.lower() for word in ALWAYS_MISSING), *NOT_A_NUMBER}
 NUMBER = re.compile(r"(?i)'?[-+−($€£¥ ]*(?:[.,]?\d[\d.,'’\s]*(?:e[-+]?\d+)?|inf)(?:[-%$€£) ]*| [a-z]{1,6})'?")
 YEAR = re.compile(r"(19|20)\d\d")
 UNIT = re.compile(
-    r"(?i)[(\[].*[)\]]|[-%$€£]|°.?|[kmc]?[gm]|m?s|h|min|(year|day|month|unit)s?|usd|eur|\w{1,4}/\w{1,3}"
+    r"(?i)\([^()]*\)|\[[^\[\]]*\]|[-%$€£]|°.?|[kmc]?[gm]|m?s|h|min|(year|day|month|unit)s?|usd|eur|\w{1,4}/\w{1,3}"
     r"|continuous|discrete|string|text|numeric|int(eger)?|float"
 )
 
@@ -113,14 +113,14 @@ def find_header(grid: Grid, profile: Profile) -> Header:
         return votes > 0 or (votes == 0 and not has_number and any(kind_of(c) != "blank" for c in rows[at]))
 
     def is_second_header(at: int) -> bool:
-        kinds = [
-            kind_of(cell) for cell, usual in zip(rows[at], profile.kinds, strict=True) if usual != "word"
-        ]
-        units = all(UNIT.fullmatch(cell) for cell in rows[at] if cell) and "word" in kinds
+        pairs = zip(rows[at], profile.kinds, strict=True)
+        kinds = [kind_of(cell) for cell, usual in pairs if cell and usual in ("number", "date")]
+        units = bool(kinds) and all(UNIT.fullmatch(cell) for cell in rows[at] if cell)
         return "number" not in kinds and "date" not in kinds and (kinds.count("word") >= 2 or units)
 
-    def worth(at: int) -> tuple[int, int]:
-        return len({cell for cell in rows[at] if cell and not UNIT.fullmatch(cell)}), at
+    def worth(at: int) -> tuple[bool, int, int]:
+        names = set(rows[at]) - {""}
+        return 2 * sum(not UNIT.fullmatch(name) for name in names) > len(names), len(names), at
 
     first = next((at for at in range(len(rows)) if not is_caption(at)), 0)
     best = first if is_names(first) else None
@@ -129,7 +129,8 @@ def find_header(grid: Grid, profile: Profile) -> Header:
     for at in range(first + 1, len(rows) - 1):
         after_gap = grid.lines[at] > grid.lines[at - 1] + 1 and filled(rows[at]) >= widest
         wider = filled(rows[at]) > widest and widest < profile.usual_fill
-        if (after_gap or wider) and rows[at] != rows[first] and stands_out(rows[at], profile):
+        rival = best is None or after_gap or not is_scale(rows[at])
+        if (after_gap or wider) and rival and rows[at] != rows[first] and stands_out(rows[at], profile):
             best = at
         widest = max(widest, filled(rows[at]))
         if best == at and widest >= profile.usual_fill:
@@ -156,4 +157,5 @@ def stands_out(row: Row, profile: Profile) -> bool:
 
 def is_sparse(row: Row, profile: Profile) -> bool:
     """A row of data with many empty cells."""
-    return profile.namelike(row) < 0 and not row[0].endswith(":") and (filled(row) > 2 or not row[0])
+    is_key = kind_of(row[0]) == "word" and filled(row) <= 2
+    return profile.namelike(row) < 0 and not is_key

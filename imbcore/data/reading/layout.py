@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from imbcore.data.reading.columns import clean, unique_names
-from imbcore.data.reading.grid import Grid, Row
-from imbcore.data.reading.header import Header, Profile, filled, find_header, kind_of
+from imbcore.data.reading.grid import Grid, Row, stack
+from imbcore.data.reading.header import TOP_ROWS, Header, Profile, filled, find_header, kind_of
 from imbcore.data.reading.notes import counted, listed, quoted
 from imbcore.data.reading.numbers import Numerals, Text, cast_or_none, matches
 from imbcore.errors import ImbcoreError
@@ -65,7 +65,7 @@ def chosen_header(grid: Grid, line: int) -> Header:
         return Header(None, 0)
     if line not in grid.lines:
         raise ImbcoreError(
-            f"Line {line:,} is empty, or no row starts there. Choose another header row in the reading options."
+            f"No row with values starts on line {line:,}. Choose another header row in the reading options."
         )
     at = int(np.searchsorted(grid.lines, line))
     return Header(at, at + 1)
@@ -105,7 +105,7 @@ def is_total(grid: Grid, at: int, row: Row) -> bool:
         numbers = numerals.read(numerals.mark or ".")
         if not np.isclose(np.nansum(numbers[:-1]), numbers[-1], rtol=1e-4):
             return False
-        sums += np.count_nonzero(np.nan_to_num(numbers[:-1])) > 2
+        sums += bool(np.count_nonzero(np.nan_to_num(numbers[:-1])) > 2)
     return sums > 0
 
 
@@ -114,7 +114,7 @@ def data_end(grid: Grid, profile: Profile) -> int:
     start = max(1, len(grid) - FOOTER_ROWS)
     end = len(grid)
     for at, row in reversed(list(enumerate(grid.rows(start, FOOTER_ROWS), start))):
-        after_gap = grid.lines[-1] - grid.lines[start - 1] >= 0 and grid.lines[at] > grid.lines[at - 1] + 1
+        after_gap = grid.lines[at] > grid.lines[at - 1] + 1
         cut_short = not grid.columns[-1][at].is_valid
         short = filled(row) <= min(2, profile.usual_fill - 1) and bool(row[0])
         unlike = profile.namelike(row) > 0 or (profile.namelike(row) == 0 and (after_gap or cut_short))
@@ -138,7 +138,7 @@ def mend_long_rows(grid: Grid, width: int, separator: str, notes: list[str]) -> 
     target = int(np.argmax(prose))
     ragged = grid.columns[width].null_count > 0
     if prose[target] < 0.3 or not (ragged or (target == width - 1 and long.mean() < 0.1)):
-        if not ragged:
+        if not ragged or long.sum() > max(2, len(grid) / 20):
             return grid
         return leave_out(grid, long, f"with more than {width:,} cells", notes)
     rows = zip(*(column.filter(long).to_pylist() for column in grid.columns), strict=True)
@@ -178,24 +178,28 @@ def keep_columns(names: Row, columns: list[Text], notes: list[str]) -> tuple[Row
     return unique_names(names), [cells for _, cells in kept]
 
 
-def drop_filler(grid: Grid, notes: list[str]) -> Grid:
-    """Drop empty rows and rules drawn with dashes."""
-    width = len(grid.columns)
-    empty = rows_where(grid, [r"^[\s\x{a0}\x1a]*$"] * width)
+def drop_filler(grid: Grid, header_line: int | None, notes: list[str]) -> Grid:
+    """Drop empty rows, rules drawn with dashes, and comments."""
+    if not grid.columns:
+        raise ImbcoreError(NO_DATA)
+    # Filler never starts with a number, and this test is far quicker than the patterns.
+    if not grid.columns[0].null_count and cast_or_none(grid.columns[0][TOP_ROWS:], pa.float64()):
+        rest = grid.between(TOP_ROWS, len(grid))
+        return stack([drop_filler(grid.between(0, TOP_ROWS), header_line, notes), rest])
+    blank, width = r"^[\s\x{a0}\x1a]*$", len(grid.columns)
+    empty = rows_where(grid, [blank] * width)
     if inner := int(np.trim_zeros(empty, "b").sum()):
         notes.append(f"Left out {counted(inner, 'empty row')}.")
     grid = grid.without(empty)
     rules = rows_where(grid, [r"^\s*(:?[-=_*]{3}[-=_*+:| ]*)?$"] * width)
-    return leave_out(grid, rules, "drawn as a rule", notes)
+    grid = leave_out(grid, rules, "of dashes or the like", notes)
+    comments = rows_where(grid, [r"^(#|%|//)", *[blank] * (width - 1)]) & (grid.lines != header_line)
+    return leave_out(grid, comments, "of comments", notes) if width > 1 else grid
 
 
 def lay_out(grid: Grid, header_line: int | None, separator: str | None, notes: list[str]) -> Layout:
     """Find the table in a grid. `separator` is None for a sheet, where text cannot spill over."""
-    grid = drop_filler(grid, notes)
-    others = [r"^\s*$"] * (len(grid.columns) - 1)
-    if others and len(grid):
-        comments = rows_where(grid, [r"^(#|%|//)", *others]) & (grid.lines != header_line)
-        grid = leave_out(grid, comments, "of comments", notes)
+    grid = drop_filler(grid, header_line, notes)
     if not len(grid):
         raise ImbcoreError(NO_DATA)
     profile = Profile.of(grid)

@@ -1,13 +1,15 @@
 """Numbers as people write them: either decimal mark, thousands, currencies, units and brackets."""
 
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-Text = pa.ChunkedArray
+Text: TypeAlias = pa.ChunkedArray
+Numbers: TypeAlias = NDArray[np.int64 | np.float64]
 
 CURRENCY = r"(?:US|R|[ACS])?[$€£¥₹₩₽₺₪¢]|USD|EUR|GBP|CHF|INR|JPY|BRL|Rs\.?"
 UNIT = r" ([\pL°][\pL°/23]{0,11})$"
@@ -40,6 +42,14 @@ def cast_or_none(text: Text, kind: pa.DataType) -> pa.ChunkedArray | None:
         return text.cast(kind)
     except pa.ArrowInvalid:
         return None
+
+
+def narrowest(digits: Text) -> Numbers | None:
+    """Plainly spelled numbers as integers if they all are, or else as floats. None for other text."""
+    if (floats := cast_or_none(digits, pa.float64())) is None:
+        return None
+    integers = None if digits.null_count else cast_or_none(digits, pa.int64())
+    return (floats if integers is None else integers).to_numpy()
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,266 @@
+"""Archives, workbooks, Parquet and ARFF; the limits; and files that are damaged or not tables."""
+
+import bz2
+import datetime
+import gzip
+import io
+import lzma
+import pickle
+import random
+import zipfile
+
+import openpyxl
+import pandas as pd
+import pytest
+import xlwt
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from imbcore.data.reading import limits, read_table
+from imbcore.data.table import ReadOptions
+from imbcore.errors import ImbcoreError
+
+FRAME = pd.DataFrame({"n": [1, 2, 3], "x": [1.234, 2.5, None], "y": ["NA", "b", "b"]})
+CSV = b"n,x,y\n1,1.234,NA\n2,2.5,b\n3,,b\n"
+ROWS = [["n", "x", "y"], [1, 1.234, "NA"], [2, 2.5, "b"], [3, None, "b"]]
+ARFF = b"""% a comment
+@RELATION demo
+@attribute n integer
+@attribute 'x' real
+@attribute y {b,NA}
+@data
+1,1.234,'NA'
+% another
+2, 2.5, "b"
+{0 3, 1 ?}
+"""
+KEEL = b"""@relation demo
+@attribute n integer [1, 3]
+@attribute x real[1.0,2.5]
+@attribute y{NA, b}
+@inputs n, x
+@outputs y
+@data
+1, 1.234, NA
+2, 2.5, b
+3, <null>, b
+"""
+
+
+def zipped(files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in files.items():
+            archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
+
+
+def xlsx(**sheets):
+    book, buffer = openpyxl.Workbook(), io.BytesIO()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(buffer)
+    return buffer.getvalue()
+
+
+def xls(rows):
+    book, buffer = xlwt.Workbook(), io.BytesIO()
+    sheet = book.add_sheet("data")
+    for at, row in enumerate(rows):
+        for position, cell in enumerate(row):
+            sheet.write(at, position, cell)
+    book.save(buffer)
+    return buffer.getvalue()
+
+
+FORMATS = {
+    "csv": CSV,
+    "gzip": gzip.compress(CSV, mtime=0),
+    "bzip2": bz2.compress(CSV),
+    "xz": lzma.compress(CSV),
+    "zip": zipped({"README.txt": b"about " * 50, "__MACOSX/._a.csv": b"\0" * 99, "a.csv": CSV}),
+    "xlsx": xlsx(data=ROWS),
+    "zipped xlsx": zipped({"a.xlsx": xlsx(data=ROWS)}),
+    "xls": xls(ROWS),
+    "parquet": FRAME.to_parquet(),
+    "arff": ARFF,
+    "keel": KEEL,
+}
+
+
+@pytest.mark.parametrize("form", FORMATS)
+def test_every_format_gives_the_same_table_under_any_name(form):
+    pd.testing.assert_frame_equal(read_table(FORMATS[form], "table.txt").frame, FRAME)
+
+
+def test_the_sheet_with_the_table_is_read_unless_another_is_chosen():
+    data = xlsx(
+        about=[["Read me"]], empty=[], data=[[], [None, "Title"], [], *([None, *row] for row in ROWS)]
+    )
+    table = read_table(data)
+    pd.testing.assert_frame_equal(table.frame, FRAME)
+    assert (table.sheets, table.decided.sheet) == (("about", "empty", "data"), "data")
+    assert table.decided.header_row == 4
+    assert read_table(data, options=ReadOptions(sheet="about", header_row=0)).frame.iloc[0, 0] == "Read me"
+    with pytest.raises(ImbcoreError, match='Choose one of "about"'):
+        read_table(data, options=ReadOptions(sheet="other"))
+
+
+def test_a_sheets_own_numbers_and_dates_ignore_the_spelling_of_its_text():
+    day = datetime.datetime(2024, 1, 2)
+    data = xlsx(data=[["a", "b", "c"], [1.234, "0,5", day], [5.678, "1,5", "#N/A"]])
+    for options in (ReadOptions(), ReadOptions(decimal=",", day_first=True)):
+        frame = read_table(data, options=options).frame
+        assert (frame.a.tolist(), frame.b.tolist()) == ([1.234, 5.678], [0.5, 1.5])
+        assert frame.c.tolist() == [day, pd.NaT]
+
+
+def test_a_named_parquet_index_is_a_column():
+    pd.testing.assert_frame_equal(read_table(FRAME.set_index("n").to_parquet()).frame, FRAME)
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        (b"", "no rows"),
+        (b"a,b,c\n", "no rows"),
+        (pickle.dumps(FRAME), "Save the table as CSV"),
+        (b'[{"a": 1}, {"a": 2}]', "Save the table as CSV"),
+        (b"<!DOCTYPE html>\n<p>Sign in, please</p>", "Save the table as CSV"),
+        (FORMATS["xlsx"][:-40], "damaged"),
+        (FORMATS["gzip"][:-12], "damaged"),
+        (KEEL + b"4, 1\n", "Line 11 does not hold the 3 values"),
+        ("no such folder/table.csv", "Cannot open"),
+    ],
+    ids=lambda value: value[:12] if isinstance(value, str) else "bytes",
+)
+def test_unreadable_files_name_the_cause(source, message):
+    with pytest.raises(ImbcoreError, match=message):
+        read_table(source)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"separator": ";;"}, {"decimal": "x"}, {"header_row": -1}, {"header_row": 99}, {"encoding": "hex"}],
+)
+def test_impossible_options_are_refused(options):
+    with pytest.raises(ImbcoreError, match=next(iter(options)).replace("_", " ")):
+        read_table(CSV, options=ReadOptions(**options))
+
+
+@pytest.mark.parametrize("form", FORMATS)
+@pytest.mark.parametrize(("limit", "value"), [("MAX_ROWS", 2), ("MAX_COLUMNS", 2), ("MAX_FILE_BYTES", 20)])
+def test_limits_hold_for_every_format(monkeypatch, form, limit, value):
+    monkeypatch.setattr(limits, limit, value)
+    with pytest.raises(ImbcoreError, match="limit"):
+        read_table(FORMATS[form])
+
+
+@pytest.mark.parametrize("form", ["gzip", "bzip2", "xz", "zip", "xlsx", "parquet"])
+def test_files_that_unpack_too_large_are_refused(monkeypatch, form):
+    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 20)
+    with pytest.raises(ImbcoreError, match="unpacks past"):
+        read_table(FORMATS[form])
+
+
+def test_the_stated_limits_are_the_real_ones():
+    with pytest.raises(ImbcoreError, match="2,000,000 rows"):
+        read_table(b"1,2\n" * 2_100_000)
+    with pytest.raises(ImbcoreError, match="2,001 columns"):
+        read_table((b"1," * 2_000 + b"1\n") * 3)
+
+
+def test_a_stray_cell_in_a_sheets_far_corner_is_refused_before_loading():
+    book, buffer = openpyxl.Workbook(), io.BytesIO()
+    book.active["A1"], book.active["XFD1048576"] = "a", 1
+    book.save(buffer)
+    with pytest.raises(ImbcoreError, match="16,384 columns"):
+        read_table(buffer.getvalue())
+
+
+def test_a_table_that_would_not_fit_in_memory_is_refused(monkeypatch):
+    monkeypatch.setenv("IMBCORE_MEMORY_MB", "1")
+    with pytest.raises(ImbcoreError, match="MB of memory"):
+        read_table(b"1,2,3,4\n" * 500_000)
+
+
+def test_damaged_files_give_a_tidy_table_or_a_message():
+    rng = random.Random(0)
+    pieces = [
+        b'"',
+        b",",
+        b";",
+        b"\n",
+        b"\r",
+        b"\t",
+        b" ",
+        b"'",
+        b"\0",
+        b"\xff",
+        b"#",
+        b"1/2/24",
+        b"1,000",
+        b"{",
+    ]
+    for _ in range(400):
+        data = bytearray(rng.choice([CSV * 3, CSV * 3, ARFF, *FORMATS.values()]))
+        for _ in range(rng.randint(1, 6)):
+            at = rng.randrange(len(data) + 1)
+            data[at : at + rng.choice([0, 1, 1, 5])] = rng.choice(pieces)
+        try:
+            frame = read_table(bytes(data)).frame
+        except ImbcoreError:
+            continue
+        assert frame.columns.is_unique
+        assert all(name.strip() for name in frame.columns)
+        assert set(frame.dtypes.astype(str)) <= {"int64", "float64", "str", "bool", "datetime64[us]"}
+
+
+NAMES = ["**a**", "<b>x</b>", "$y$", "[z](u)", "größe", "net, total", "a;b", 'the "id"', "rate %", "V1"]
+WORDS = ["red", "None", "São Paulo", "a, b", 'say "hi" now', "x;y", "it's", "two\nlines", "p|q"]
+CELLS = [
+    st.integers(-(10**9), 10**9),
+    st.floats(-1e12, 1e12).filter(lambda value: value != round(value, 3)),
+    st.sampled_from(WORDS).map("the {}".format),
+    st.booleans(),
+    st.dates(datetime.date(1950, 1, 1), datetime.date(2050, 1, 1)).map(pd.Timestamp),
+]
+
+
+@st.composite
+def frames(draw):
+    rows = draw(st.integers(4, 12))
+    names = draw(st.lists(st.sampled_from(NAMES), min_size=2, max_size=5, unique=True))
+    kinds = [draw(st.sampled_from(CELLS[:2])), *(draw(st.sampled_from(CELLS)) for _ in names[1:])]
+    columns = [draw(st.lists(kind, min_size=rows, max_size=rows)) for kind in kinds]
+    frame = pd.DataFrame(dict(zip(names, columns, strict=True)))
+    return frame.astype(dict.fromkeys(frame.select_dtypes("datetime"), "datetime64[us]"))
+
+
+@settings(max_examples=100)
+@given(
+    frames(),
+    st.sampled_from([",", ";", "\t", "|", " "]),
+    st.sampled_from(".,"),
+    st.sampled_from(["", "Quarterly report\n\n", "# exported today\n"]),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
+    st.sampled_from([bytes, gzip.compress, lambda data: zipped({"t.csv": data})]),
+    st.sampled_from(["%Y-%m-%d", "%d %b %Y", "%B %d, %Y"]),
+    st.booleans(),
+)
+def test_a_table_written_as_text_reads_back_equal(frame, sep, decimal, title, encoding, pack, dates, index):
+    text = frame.to_csv(sep=sep, decimal=decimal, date_format=dates, index=index and sep != " ")
+    result = read_table(pack((title + text).encode(encoding))).frame
+    pd.testing.assert_frame_equal(result, frame, check_exact=True)
+
+
+@settings(max_examples=20)
+@given(frames())
+def test_a_table_written_as_parquet_or_a_workbook_reads_back_equal(frame):
+    pd.testing.assert_frame_equal(read_table(frame.to_parquet()).frame, frame, check_exact=True)
+    book = xlsx(data=[list(frame), *frame.astype(object).to_numpy().tolist()])
+    # The workbook's writer keeps 16 digits.
+    pd.testing.assert_frame_equal(read_table(book).frame, frame, rtol=1e-14, check_dtype=False)
