@@ -1,0 +1,112 @@
+"""Work that is done once per task and shared by everything that needs it.
+
+Entries are keyed on a task's identity, never on a sample of its contents, so a result is only ever
+returned to someone who holds that task. They leave when the task does, or when their pool is full.
+"""
+
+import dataclasses
+import threading
+import uuid
+import weakref
+from collections import deque
+from collections.abc import Callable, Hashable
+from contextlib import suppress
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
+
+import numpy as np
+import pandas as pd
+from cachetools import LRUCache, cached
+from scipy import sparse
+
+from imbcore.memory import MB, memory_limit
+
+
+class Owner(Protocol):
+    @property
+    def token(self) -> str: ...
+
+
+P = ParamSpec("P")
+R = TypeVar("R")
+OwnerT = TypeVar("OwnerT", bound=Owner)
+
+# A finaliser can interrupt any code, so it only leaves word here; the next call clears up.
+_departed: deque[str] = deque()
+
+
+def new_token(owner: object) -> str:
+    """A cache identity that lasts as long as `owner`."""
+    token = uuid.uuid4().hex
+    weakref.finalize(owner, _departed.append, token)
+    return token
+
+
+def size_of(value: Any) -> int:
+    """Roughly the bytes that `value` holds on to."""
+    if isinstance(value, np.ndarray):
+        return value.nbytes + 128
+    if isinstance(value, pd.DataFrame):
+        return int(value.memory_usage().sum())
+    if sparse.issparse(value):
+        return 12 * value.nnz
+    if dataclasses.is_dataclass(value) or isinstance(value, dict):
+        value = tuple((value if isinstance(value, dict) else vars(value)).values())
+    if isinstance(value, tuple | list):
+        return 256 + sum(map(size_of, value))
+    return 64
+
+
+class Pool:
+    """A size-bounded cache. As a decorator, it remembers a function whose first argument is a task.
+
+    Callers that ask for the same thing at the same time wait for one computation.
+    """
+
+    def __init__(self, share_of_memory: float, most_mb: int) -> None:
+        budget = min(share_of_memory * memory_limit(), most_mb * MB)
+        self.entries: LRUCache[Any, Any] = LRUCache(budget, getsizeof=size_of)
+        self.condition = threading.Condition()
+
+    def __call__(self, function: Callable[Concatenate[OwnerT, P], R]) -> Callable[Concatenate[OwnerT, P], R]:
+        def key(owner: Owner, *args: Hashable, **named: Hashable) -> Hashable:
+            return (owner.token, function, *args, *named.items())
+
+        remembered = cached(self.entries, key=key, condition=self.condition)(function)
+
+        @wraps(function)
+        def call(owner: OwnerT, /, *args: P.args, **named: P.kwargs) -> R:
+            release_departed()
+            return remembered(owner, *args, **named)
+
+        return call
+
+    def find(self, owner: Owner, key: Hashable) -> Any:
+        """What `keep` stored under that key, or None."""
+        release_departed()
+        with self.condition:
+            return self.entries.get((owner.token, key))
+
+    def keep(self, owner: Owner, key: Hashable, value: R) -> R:
+        with self.condition, suppress(ValueError):  # A value larger than the pool is not kept.
+            self.entries[owner.token, key] = value
+        return value
+
+
+# Separate pools, so that bulky matrices that are cheap to rebuild never push out fitted scores.
+results = Pool(0.06, 400)
+matrices = Pool(0.15, 900)
+resamplings = Pool(0.03, 48)
+
+
+def release_departed() -> None:
+    """Free everything that was kept for tasks that no longer exist."""
+    while _departed:
+        try:
+            token = _departed.popleft()
+        except IndexError:
+            return
+        for pool in (results, matrices, resamplings):
+            with pool.condition:
+                for key in [key for key in pool.entries if key[0] == token]:
+                    del pool.entries[key]

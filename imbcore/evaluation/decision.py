@@ -1,0 +1,114 @@
+"""A threshold to deploy, with figures from rows that did not choose it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from imbcore.cache import results
+from imbcore.data.task import Task
+from imbcore.evaluation.folds import Validation
+from imbcore.evaluation.goals import Goal
+from imbcore.evaluation.metrics import METRICS, Counts, Curve
+from imbcore.evaluation.runs import Run, curve_of, evaluate
+from imbcore.evaluation.tuned import tune
+from imbcore.techniques.encoding import MISSING
+from imbcore.techniques.recipe import Recipe
+from imbcore.values import Array, counted, percent
+
+WITH_INTERVALS = ("recall", "precision", "f1", "balanced_accuracy", "false_positive_rate", "mcc", "accuracy")
+
+
+@dataclass(frozen=True, eq=False)
+class Decision:
+    """`threshold` is chosen on all of `curve`. `honest` totals each fold at a threshold chosen without it."""
+
+    run: Run
+    goal: Goal
+    curve: Curve
+    threshold: float
+    fold_thresholds: Array
+    honest: Counts
+
+    @property
+    def shortfall(self) -> str | None:
+        return self.goal.shortfall(self.curve)
+
+
+@results
+def decide(task: Task, recipe: Recipe, goal: Goal, plan: Validation = Validation()) -> Decision:
+    run = evaluate(task, recipe, plan.once)
+    curve, tuned = curve_of(task, run.folds, goal.row_costs(task)), tune(task, run, goal)
+    return Decision(run, goal, curve, goal.threshold(curve), tuned.thresholds, tuned.counts.total())
+
+
+def reading(counts: Counts, task: Task) -> str:
+    """What those counts mean, as the rest of a sentence."""
+    return (
+        f"finds {counts.tp:,} of {counts.tp + counts.fn:,} {task.positive_name} rows "
+        f"({percent(counts.metric('recall'))}), with {counted(counts.fp, 'false alarm')}"
+    )
+
+
+def intervals(counts: Counts) -> pd.DataFrame:
+    """Each metric with a 95% interval for the luck of which rows were scored.
+
+    The four cells are drawn from their Jeffreys posterior, which still gives a width to a count of zero.
+    """
+    cells = np.array([counts.tp, counts.fp, counts.fn, counts.tn])
+    tp, fp, fn, tn = np.random.default_rng(0).gamma(cells[:, None] + 0.5, size=(4, 20_000))
+    rows = []
+    for name in WITH_INTERVALS:
+        value = float(counts.metric(name))
+        low, high = np.quantile(Counts(tp, fp, fn, tn, 0).metric(name), [0.025, 0.975])
+        rows.append((METRICS[name].label, value, np.minimum(low, value), np.maximum(high, value)))
+    return pd.DataFrame(rows, columns=["metric", "value", "low", "high"])
+
+
+def at_prevalence(task: Task, run: Run, goal: Goal, threshold: float, prevalence: float) -> Counts:
+    """The expected counts and cost in 10,000 rows with that share of positives, each class behaving as here."""
+    costs, positive = goal.row_costs(task), task.y == task.positive_code
+    misses, alarms = (
+        curve_of(task, run.first_repeat, costs * side).at(threshold) for side in (positive, ~positive)
+    )
+    up = 10_000 * prevalence / (misses.tp + misses.fn)
+    down = 10_000 * (1 - prevalence) / (misses.fp + misses.tn)
+    return Counts(
+        up * misses.tp,
+        down * misses.fp,
+        up * misses.fn,
+        down * misses.tn,
+        up * misses.cost + down * alarms.cost,
+    )
+
+
+def worst_errors(task: Task, run: Run, threshold: float, most: int = 20) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The misses with the lowest scores and the false alarms with the highest, indexed by row and score."""
+    scores = run.scores.query("repeat == 0")
+    misses = scores[scores["actual"] & (scores["score"] < threshold)].nsmallest(most, "score")
+    alarms = scores[~scores["actual"] & (scores["score"] >= threshold)].nlargest(most, "score")
+
+    def rows_of(found: pd.DataFrame) -> pd.DataFrame:
+        return task.frame.loc[found["row"]].set_axis(
+            pd.MultiIndex.from_frame(found[["row", "score"]].round(4))
+        )
+
+    return rows_of(misses), rows_of(alarms)
+
+
+def by_category(task: Task, run: Run, threshold: float, column: str) -> pd.DataFrame:
+    """Recall and precision within each level of a column, the largest level first."""
+    scores = run.scores.query("repeat == 0")
+    actual, flagged = scores["actual"].to_numpy(), scores["score"].to_numpy() >= threshold
+    cells = {
+        "tp": actual & flagged,
+        "fp": ~actual & flagged,
+        "fn": actual & ~flagged,
+        "tn": ~actual & ~flagged,
+    }
+    levels = task.frame.loc[scores["row"], column].astype("str").fillna(MISSING).to_numpy()
+    sums = pd.DataFrame(cells).groupby(levels).sum()
+    counts = Counts(sums["tp"], sums["fp"], sums["fn"], sums["tn"], 0)
+    table = pd.DataFrame({"rows": counts.rows, "positives": counts.tp + counts.fn, "false alarms": counts.fp})
+    table = table.assign(recall=counts.metric("recall"), precision=counts.metric("precision"))
+    return table.sort_values("rows", ascending=False, kind="stable").rename_axis("level").reset_index()

@@ -1,0 +1,109 @@
+"""What a threshold is for, and the threshold that serves it best."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from imbcore.data.task import Task
+from imbcore.errors import ImbcoreError
+from imbcore.evaluation.metrics import METRICS, OVER_ALL_THRESHOLDS, Curve
+from imbcore.techniques.entries import Option
+from imbcore.techniques.weights import amounts
+from imbcore.values import Array, listed, percent
+
+BEST_OF = ("f1", "f_beta", "balanced_accuracy", "g_mean", "mcc")
+COMPARABLE = (*BEST_OF, *OVER_ALL_THRESHOLDS, "cost")
+AIMS = {
+    "cost": "Lowest cost",
+    "recall": "Recall of at least…",
+    "precision": "Precision of at least…",
+    "top_k": "Review at most k rows",
+    "top_share": "Review at most a share",
+    **{name: f"Best {METRICS[name].in_text}" for name in BEST_OF},
+}
+GOAL_OPTIONS = (
+    Option("floor", "At least", 0.8, "The lowest value that you would accept.", 0.01, 1),
+    Option("k", "Rows to review", 100, "How many of the scored rows can be reviewed.", 1, 2_000_000),
+    Option("share", "Share to review", 0.05, "The share of all rows that can be reviewed.", 0.0001, 1),
+    Option("beta", "Beta", 2.0, "How many times as much recall matters as precision.", 0.1, 20),
+    Option("miss", "Cost of a miss", 10.0, "What one positive row that is not flagged costs.", 0, 1e12),
+    Option("alarm", "Cost of a false alarm", 1.0, "What one negative row that is flagged costs.", 0, 1e12),
+)
+
+
+@dataclass(frozen=True)
+class Goal:
+    """`aim` is a key of AIMS, or a metric that needs no threshold (then thresholds are chosen for F1).
+
+    `miss_column` and `alarm_column` give each row its own cost, in place of `miss` and `alarm`.
+    """
+
+    aim: str = "f1"
+    floor: float = 0.8
+    k: int = 100
+    share: float = 0.05
+    beta: float = 2.0
+    miss: float = 10.0
+    alarm: float = 1.0
+    miss_column: str | None = None
+    alarm_column: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.aim not in (known := [*AIMS, *OVER_ALL_THRESHOLDS]):
+            raise ImbcoreError(f'There is no goal or metric "{self.aim}". Use {listed(known, 20)}.')
+        for option in GOAL_OPTIONS:
+            object.__setattr__(self, option.id, option.check(getattr(self, option.id)))
+
+    @property
+    def description(self) -> str:
+        if self.aim == "cost":
+            miss = f'its "{self.miss_column}"' if self.miss_column else f"{self.miss:,g}"
+            alarm = f'its "{self.alarm_column}"' if self.alarm_column else f"{self.alarm:,g}"
+            return f"the lowest cost, where a miss costs {miss} and a false alarm costs {alarm}"
+        if self.aim in ("recall", "precision"):
+            return f"a {self.aim} of at least {percent(self.floor)}"
+        if self.aim in ("top_k", "top_share"):
+            return f"reviewing at most {f'{self.k:,}' if self.aim == 'top_k' else percent(self.share)} of the rows"
+        return f"the best {METRICS[self.aim].in_text}" + f" (beta {self.beta:g})" * (self.aim == "f_beta")
+
+    def row_costs(self, task: Task) -> Array:
+        """What getting each of the task's rows wrong would cost."""
+        miss = amounts(task, self.miss_column) if self.miss_column else self.miss
+        alarm = amounts(task, self.alarm_column) if self.alarm_column else self.alarm
+        return np.where(task.y == task.positive_code, miss, alarm)
+
+    def theoretical_threshold(self, task: Task) -> float:
+        """Where flagging starts to pay if scores are true probabilities, at the average costs."""
+        costs, positive = self.row_costs(task), task.y == task.positive_code
+        miss, alarm = costs[positive].mean(), costs[~positive].mean()
+        return float(alarm / (alarm + miss)) if alarm + miss else 0.5
+
+    def threshold(self, curve: Curve, scored_rows: int | None = None) -> float:
+        """The best threshold on this curve; of equals, the highest. `k` counts out of `scored_rows`."""
+        counts = curve.counts
+        if self.aim in ("recall", "precision"):
+            floored = counts.score(self.aim)
+            other = counts.score("precision" if self.aim == "recall" else "recall")
+            merit = np.where(floored >= min(self.floor, floored.max()) - 1e-12, other, -1)
+        elif self.aim in ("top_k", "top_share"):
+            share = self.share if self.aim == "top_share" else self.k / (scored_rows or curve.rows)
+            merit = np.where(counts.flagged <= share * curve.rows + 1e-6, counts.flagged, -1)
+        else:
+            name = "f1" if self.aim in OVER_ALL_THRESHOLDS else self.aim
+            merit = METRICS[name].sign * counts.score(name, self.beta)
+        return curve.threshold_of(int(merit.argmax()))
+
+    def shortfall(self, curve: Curve) -> str | None:
+        """How close one can get, where the goal cannot be reached."""
+        counts = curve.at(self.threshold(curve))
+        if self.aim == "precision" and (best := counts.score("precision")) < self.floor - 1e-12:
+            return (
+                f"No threshold reaches a precision of {percent(self.floor)}. The closest is {percent(best)}, "
+                f"which finds {counts.tp:,} of {curve.positives:,}."
+            )
+        if self.aim in ("top_k", "top_share") and not counts.flagged:
+            return (
+                f"The fewest rows that a threshold can flag is {curve.counts.flagged[1]:,}, which is more than "
+                "can be reviewed. Raise the capacity, or use a model with finer scores."
+            )
+        return None

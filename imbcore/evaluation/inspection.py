@@ -1,0 +1,160 @@
+"""What a sampler does to the whole table: for looking at, never for testing on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from imblearn.under_sampling import TomekLinks
+from sklearn.decomposition import PCA
+
+from imbcore.cache import matrices, results
+from imbcore.data.task import Task
+from imbcore.evaluation.deployed import deploy
+from imbcore.evaluation.fitting import prepared, resampled
+from imbcore.evaluation.folds import Validation, whole
+from imbcore.techniques.encoding import dense, stack
+from imbcore.techniques.recipe import Recipe, check_fits
+from imbcore.techniques.resampling import Resampled, Sampling
+from imbcore.techniques.variants import nearest_other
+from imbcore.values import Array
+from imbcore.workers import in_parallel
+
+ORIGINS = ("kept", "copied", "synthetic", "removed")
+MOST_DRAWN = 1200  # for each class and origin
+
+
+def _resampled(task: Task, sampling: Sampling, seed: int) -> Resampled:
+    split = whole(task, Validation(seed=seed))
+    (result,) = in_parallel([lambda: resampled(task, split, sampling)], long=len(task.y) > 10_000)
+    return result
+
+
+def _lineage(task: Task, result: Resampled) -> pd.DataFrame:
+    """The original rows in order, then the added ones. `at` points into the originals and then the made rows."""
+    size = len(task.y)
+    added = np.flatnonzero((result.rows >= size) | pd.Series(result.rows).duplicated().to_numpy())
+    origins = [
+        np.where(np.isin(np.arange(size), result.rows), 0, 3),
+        np.where(result.rows[added] < size, 1, 2),
+    ]
+    return pd.DataFrame(
+        {
+            "at": np.concatenate([np.arange(size), result.rows[added]]),
+            "label": np.concatenate([task.y, result.y[added]]),
+            "origin": pd.Categorical.from_codes(np.concatenate(origins), ORIGINS),
+        }
+    )
+
+
+def _in_original_units(task: Task, result: Resampled, at: Array, seed: int) -> pd.DataFrame:
+    made = at >= len(task.y)
+    real = task.frame[task.features].iloc[at[~made]].set_axis(np.flatnonzero(~made))
+    if not made.any():
+        return real
+    encoder, _ = prepared(task, whole(task, Validation(seed=seed)))
+    new = encoder.original_units(result.made[at[made] - len(task.y)]).set_axis(np.flatnonzero(made))
+    for name in task.columns_of("category"):
+        if real[name].dtype.kind in "biuf":  # numbers that are categories keep their type, where they can
+            as_numbers = pd.to_numeric(new[name], errors="coerce")
+            new[name] = as_numbers if as_numbers.hasnans else as_numbers.astype(real[name].dtype)
+    return pd.concat([real, new[task.features]]).sort_index()
+
+
+def resample(task: Task, recipe: Recipe, seed: int = 0) -> pd.DataFrame:
+    """The whole table after resampling, in original units, with each row's "origin".
+
+    The table's own rows come first, each "kept" or "removed"; then the "copied" and "synthetic" ones.
+    """
+    check_fits(Recipe(**vars(recipe) | {"model": "logistic", "model_options": {}}), task)
+    result = _resampled(task, recipe.sampling, seed)
+    lineage = _lineage(task, result)
+    frame = _in_original_units(task, result, lineage["at"].to_numpy(), seed)
+    frame[task.target] = pd.Index(task.classes).take(lineage["label"])
+    # The user's own "origin" column makes way, since callers look for this name.
+    return frame.rename(columns={"origin": "origin (table)"}).assign(origin=lineage["origin"].astype("str"))
+
+
+@dataclass(frozen=True)
+class Picture:
+    """`points` has x, y, label and origin, thinned for drawing. `counts` is of all rows, by class and origin."""
+
+    points: pd.DataFrame
+    counts: pd.DataFrame
+    links: Array  # a row a Tomek link: x, y of one end, then of the other
+    axes: tuple[str, str]
+    notes: tuple[str, ...]
+
+
+@matrices
+def _projection(task: Task, seed: int) -> PCA | None:
+    _, X = prepared(task, whole(task, Validation(seed=seed)))
+    return PCA(2, random_state=seed).fit(X) if min(X.shape) > 2 else None
+
+
+@results
+def picture(task: Task, sampling: Sampling, axes: tuple[str, str] | None, seed: int = 0) -> Picture:
+    """On two of the task's columns, or with `axes=None` on principal components of the original rows."""
+    check_fits(Recipe(sampling.sampler, sampler_options=sampling.options), task)
+    result = _resampled(task, sampling, seed)
+    _, X = prepared(task, whole(task, Validation(seed=seed)))
+    everything = X if result.made is None else stack([X, result.made])
+    lineage = _lineage(task, result)
+
+    def place(at: Array) -> tuple[Array, Array]:
+        if axes is not None:
+            frame = _in_original_units(task, result, at, seed)
+            return frame[axes[0]].to_numpy(), frame[axes[1]].to_numpy()
+        if not len(at):
+            return np.zeros(0), np.zeros(0)
+        projection = _projection(task, seed)
+        flat = dense(everything[at]) if projection is None else projection.transform(everything[at])
+        return flat[:, 0], flat[:, -1]
+
+    shuffled = lineage.sample(frac=1, random_state=seed)
+    # The table's own rows are thinned alike whether kept or removed, so that the picture keeps their mix.
+    drawn = shuffled.groupby(["label", shuffled.index < len(task.y)]).head(MOST_DRAWN).sort_index()
+    pairs = _tomek_pairs(task, sampling, everything, seed)[:MOST_DRAWN]
+    drawn = lineage.loc[drawn.index.union(pd.Index(pairs[pairs < len(task.y)]))]
+    notes = result.notes
+    if len(drawn) < len(lineage):
+        notes += (
+            f"Thinned for drawing only: {len(drawn):,} of {len(lineage):,} rows, with the rare class first.",
+        )
+    x, y = place(drawn["at"].to_numpy())
+    counts = lineage.groupby(["label", "origin"], observed=False).size().unstack()
+    links = np.array([*place(pairs[:, 0]), *place(pairs[:, 1])], dtype=object).T
+    names = axes or ("First principal component", "Second principal component")
+    return Picture(drawn.assign(x=x, y=y).drop(columns="at"), counts, links, names, notes)
+
+
+def _tomek_pairs(task: Task, sampling: Sampling, everything: Array, seed: int) -> Array:
+    steps = _resampled(task, sampling, seed).steps
+    if not steps or not isinstance(steps[-1], TomekLinks):
+        return np.zeros((0, 2), dtype=int)
+    start = _resampled(task, sampling.before or Sampling(), seed)
+    nearest = nearest_other(everything[start.rows], start.y)
+    ends = np.flatnonzero(TomekLinks.is_tomek(start.y, nearest, np.unique(start.y).tolist()))
+    ends = ends[ends < nearest[ends]]
+    return start.rows[np.column_stack([ends, nearest[ends]])]
+
+
+def is_flat(task: Task) -> bool:
+    """Whether the model sees exactly two number columns, so that its whole boundary can be drawn."""
+    return len(task.features) == len(task.columns_of("number")) == 2
+
+
+@results
+def score_grid(
+    task: Task, recipe: Recipe, plan: Validation, axes: tuple[str, str]
+) -> tuple[Array, Array, Array]:
+    """The x values, the y values and the scores of a model fitted on all rows, across a flat task."""
+    ends = ((task.frame[name].min(), task.frame[name].max()) for name in axes)
+    xs, ys = (np.linspace(low - (high - low) / 20, high + (high - low) / 20, 80) for low, high in ends)
+    grid = pd.DataFrame(
+        {name: values.ravel() for name, values in zip(axes, np.meshgrid(xs, ys), strict=True)}
+    )
+    return (
+        xs,
+        ys,
+        deploy(task, recipe, plan).predict_proba(grid)[:, task.positive_code].reshape(len(ys), len(xs)),
+    )

@@ -1,0 +1,265 @@
+"""From a task's columns to the matrix that samplers and models see, and back.
+
+`Coder` only spells rows as numbers (level and word ids), once for a whole task. `Encoder` does all the
+learning (fills, scales, which levels and words exist, their weights) from one fold's training rows. The
+result equals scikit-learn's imputer, scaler, one-hot encoder and TF-IDF vectoriser fitted on those rows.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
+from sklearn.preprocessing import normalize
+
+from imbcore.data.columns import as_kind
+from imbcore.data.labels import distinct, match_labels
+from imbcore.data.task import Choices, Task
+from imbcore.errors import ImbcoreError
+from imbcore.memory import require_memory
+from imbcore.values import Array, Matrix
+
+DATE_PARTS = ("year", "month", "day", "dayofweek", "hour")
+MISSING = "(missing)"
+OTHER = "(other)"
+MOST_LEVELS = 30
+LARGEST_NUMBER = 1e30  # trees work in float32, which ends near 3e38
+
+
+@dataclass(frozen=True)
+class Coded:
+    numbers: Array  # numbers, date parts, then flags; NaN where missing
+    levels: Array  # a column for each category; -1 for a level that the task never had
+    words: tuple[Matrix, ...]  # counts, one matrix for each text column
+
+    def take(self, rows: Array) -> "Coded":
+        return Coded(self.numbers[rows], self.levels[rows], tuple(counts[rows] for counts in self.words))
+
+
+@dataclass(frozen=True)
+class Words:
+    """Splits text into lower-case words, as scikit-learn does, then drops stop words and lemmatises."""
+
+    stop_words: bool
+    lemmatise: bool
+
+    def __call__(self, text: str) -> list[str]:
+        words = _splitter()(text)
+        if self.stop_words:
+            words = [word for word in words if word not in ENGLISH_STOP_WORDS]
+        if self.lemmatise:
+            import simplemma
+
+            words = [simplemma.lemmatize(word, lang="en").lower() for word in words]
+        return words
+
+
+@cache
+def _splitter() -> Any:
+    return CountVectorizer().build_analyzer()
+
+
+@dataclass(frozen=True)
+class Coder:
+    numbers: list[str]
+    dates: list[str]
+    flags: list[str]
+    levels: dict[str, list[str]]
+    vectorisers: dict[str, CountVectorizer]
+    choices: Choices
+
+    @classmethod
+    def of(cls, task: Task) -> tuple["Coder", Coded]:
+        """A coder for the task's columns, and the task's own rows coded."""
+        frame, choices = task.frame, task.choices
+        categories = task.columns_of("category")
+        numeric = [name for name in categories if pd.api.types.is_numeric_dtype(frame[name])]
+        flags = [name for name in numeric if distinct(frame[name], 2) == 2]
+        levels = {name: sorted(_spelled(frame[name]).unique()) for name in categories if name not in flags}
+        words = Words(choices.stop_words, choices.lemmatise)
+        vectorisers = {name: CountVectorizer(analyzer=words, dtype=float) for name in task.columns_of("text")}
+        counts = []
+        for name, vectoriser in vectorisers.items():
+            try:
+                counts.append(vectoriser.fit_transform(frame[name].fillna("")))
+            except ValueError as error:
+                raise ImbcoreError(f'"{name}" holds no words. Give it another kind, or ignore it.') from error
+        coder = cls(task.columns_of("number"), task.columns_of("date"), flags, levels, vectorisers, choices)
+        return coder, Coded(coder._numbers(frame), coder._levels(frame), tuple(counts))
+
+    def code(self, frame: pd.DataFrame) -> Coded:
+        """Other rows, with the task's columns and kinds."""
+        counts = (
+            vectoriser.transform(frame[name].fillna("")) for name, vectoriser in self.vectorisers.items()
+        )
+        return Coded(self._numbers(frame), self._levels(frame), tuple(counts))
+
+    def _numbers(self, frame: pd.DataFrame) -> Array:
+        columns = [frame[name] for name in self.numbers]
+        columns += [getattr(frame[name].dt, part) for name in self.dates for part in DATE_PARTS]
+        columns += [as_kind(frame[name], "number") for name in self.flags]
+        numbers = np.empty((len(columns), len(frame)))
+        for at, values in enumerate(columns):
+            numbers[at] = values.to_numpy(dtype=float, na_value=np.nan)
+            if (np.abs(numbers[at]) > LARGEST_NUMBER).any():
+                raise ImbcoreError(f'"{values.name}" holds numbers beyond 1e30. Rescale it, or ignore it.')
+        return np.ascontiguousarray(numbers.T)
+
+    def _levels(self, frame: pd.DataFrame) -> Array:
+        codes = np.empty((len(frame), len(self.levels)), dtype=np.int32)
+        for at, (name, levels) in enumerate(self.levels.items()):
+            found, spellings = pd.factorize(_spelled(frame[name]))
+            codes[:, at] = match_labels(spellings.tolist(), levels)[found]
+        return codes
+
+
+def _spelled(values: pd.Series) -> pd.Series:
+    return values.astype("str").fillna(MISSING)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The matrix's columns, in order: continuous, flags, a one-hot block a category, then words."""
+
+    continuous: int
+    flags: int
+    blocks: tuple[slice, ...]
+    words: int
+
+    @property
+    def first_word(self) -> int:
+        return self.blocks[-1].stop if self.blocks else self.continuous + self.flags
+
+    @property
+    def has_categories(self) -> bool:
+        return self.first_word > self.continuous
+
+
+class Encoder:
+    """Everything that preprocessing learns from the training rows."""
+
+    def __init__(self, coder: Coder, training: Coded, gaps: Array) -> None:
+        """`gaps` marks the number columns that will need a fill; medians are too slow to find for all."""
+        self.coder = coder
+        numbers = training.numbers
+        continuous = numbers.shape[1] - len(coder.flags)
+        self.fills = np.zeros(numbers.shape[1])
+        for at in np.flatnonzero(gaps):
+            self.fills[at] = _fill(numbers[:, at], coder.choices, is_flag=at >= continuous)
+        filled = self._filled(numbers)
+        self.means = filled.mean(axis=0)
+        centred = filled - self.means
+        scales = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(filled))
+        self.scales = np.where(scales > len(filled) * np.finfo(float).eps * np.abs(self.means), scales, 1.0)
+        self.slots = [
+            _slots(np.bincount(codes, minlength=len(levels)))
+            for codes, levels in zip(training.levels.T, coder.levels.values(), strict=True)
+        ]
+        self.vocabularies, self.idfs = [], []
+        for counts in training.words:
+            documents = np.bincount(counts.indices, minlength=counts.shape[1])
+            self.vocabularies.append(np.flatnonzero(documents))
+            self.idfs.append(np.log((1 + len(numbers)) / (1 + documents[documents > 0])) + 1)
+        edges = np.cumsum([numbers.shape[1], *(slots.max() + 1 for slots in self.slots)]).tolist()
+        blocks = tuple(map(slice, edges, edges[1:]))
+        self.layout = Layout(continuous, len(coder.flags), blocks, sum(map(len, self.vocabularies)))
+
+    def _filled(self, numbers: Array) -> Array:
+        missing = np.isnan(numbers)
+        return np.where(missing, self.fills, numbers) if missing.any() else numbers
+
+    def transform(self, coded: Coded) -> Matrix:
+        rows, width = coded.numbers.shape
+        require_memory(16 * rows * self.layout.first_word, "This table", "Leave out columns or use a sample")
+        X = np.zeros((rows, self.layout.first_word))
+        np.subtract(self._filled(coded.numbers), self.means, out=X[:, :width])
+        X[:, :width] /= self.scales
+        for codes, slots, block in zip(coded.levels.T, self.slots, self.layout.blocks, strict=True):
+            known = np.flatnonzero(slots[codes] >= 0)
+            X[known, block.start + slots[codes[known]]] = 1
+        texts = [
+            normalize(counts[:, vocabulary] @ sparse.diags(idf))
+            for counts, vocabulary, idf in zip(coded.words, self.vocabularies, self.idfs, strict=True)
+            if len(vocabulary)
+        ]
+        return sparse.hstack([sparse.csr_matrix(X), *texts], format="csr").sorted_indices() if texts else X
+
+    def original_units(self, X: Matrix) -> pd.DataFrame:
+        """Rows of the matrix as the user's columns again. Text comes back as its weightiest words."""
+        coder, layout = self.coder, self.layout
+        plain = dense(X[:, : layout.first_word])
+        numbers = iter((plain[:, : len(self.means)] * self.scales + self.means).T)
+        columns: dict[str, Any] = {name: next(numbers) for name in coder.numbers}
+        for name in coder.dates:
+            year, month, day, _, hour = (np.round(next(numbers)).astype(int) for _ in DATE_PARTS)
+            months = (12 * (year - 1970) + month - 1).astype("datetime64[M]")
+            columns[name] = (months + (24 * (day - 1) + hour).astype("timedelta64[h]")).astype(
+                "datetime64[s]"
+            )
+        columns.update({name: next(numbers).round(9) + 0.0 for name in coder.flags})
+        for (name, levels), slots, block in zip(coder.levels.items(), self.slots, layout.blocks, strict=True):
+            named = {slot: level for level, slot in zip(levels, slots, strict=False) if level != MISSING}
+            named[slots[-1]] = OTHER
+            columns[name] = pd.Series(plain[:, block].argmax(axis=1)).map(named)
+        start = layout.first_word
+        for (name, vectoriser), vocabulary in zip(coder.vectorisers.items(), self.vocabularies, strict=True):
+            words, part = (
+                vectoriser.get_feature_names_out()[vocabulary],
+                X[:, start : start + len(vocabulary)],
+            )
+            spans = map(slice, part.indptr, part.indptr[1:])
+            columns[name] = [" ".join(words[part.indices[s][np.argsort(-part.data[s])[:20]]]) for s in spans]
+            start += len(vocabulary)
+        return pd.DataFrame(columns)
+
+
+def _fill(values: Array, choices: Choices, is_flag: bool) -> float:
+    present = values[~np.isnan(values)]
+    if choices.fill == "constant" and not is_flag:
+        return choices.fill_value
+    if not len(present):
+        return 0.0
+    if is_flag:
+        levels, counts = np.unique(present, return_counts=True)
+        return levels[counts.argmax()]
+    return float(np.median(present) if choices.fill == "median" else present.mean())
+
+
+def _slots(counts: Array) -> Array:
+    """Each level's place in its one-hot block, or -1. The extra last entry is for unknown levels.
+
+    Past the cap, the rarer levels and all unknown ones share the block's last place.
+    """
+    seen = np.flatnonzero(counts)
+    capped = len(seen) >= MOST_LEVELS
+    kept = np.sort(seen[np.argsort(counts[seen], kind="stable")[1 - MOST_LEVELS :]]) if capped else seen
+    slots = np.full(len(counts) + 1, len(kept) if capped else -1)
+    slots[kept] = np.arange(len(kept))
+    return slots
+
+
+def dense(X: Matrix) -> Array:
+    return X.toarray() if sparse.issparse(X) else X
+
+
+def stack(parts: list[Matrix]) -> Matrix:
+    return sparse.vstack(parts, format="csr") if sparse.issparse(parts[0]) else np.vstack(parts)
+
+
+def snap(new: Matrix, real: Matrix, layout: Layout) -> Matrix:
+    """Made-up rows with each flag and category moved to the nearest value that `real` rows can have."""
+    if not layout.has_categories:
+        return new
+    plain = dense(new[:, : layout.first_word]).copy()
+    flags = slice(layout.continuous, layout.continuous + layout.flags)
+    values = dense(real[:, flags])
+    low, high = values.min(axis=0), values.max(axis=0)
+    plain[:, flags] = np.where(plain[:, flags] > (low + high) / 2, high, low)
+    for block in layout.blocks:
+        plain[:, block] = np.eye(block.stop - block.start)[plain[:, block].argmax(axis=1)]
+    if not sparse.issparse(new):
+        return plain
+    return sparse.hstack([sparse.csr_matrix(plain), new[:, layout.first_word :]], format="csr")

@@ -1,0 +1,344 @@
+"""The model registry. A model is one entry here: controls, links, docs and tests derive from it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from imblearn import ensemble as balanced
+from scipy.special import expit, softmax
+from sklearn import ensemble
+from sklearn.base import BaseEstimator
+from sklearn.dummy import DummyClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.naive_bayes import GaussianNB, MultinomialNB
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neural_network import MLPRegressor
+from sklearn.svm import SVC
+from sklearn.tree import DecisionTreeClassifier
+
+from imbcore.techniques.anomaly import AnomalyScorer
+from imbcore.techniques.encoding import Layout
+from imbcore.techniques.entries import Effort, Entry, Option, sizes_of
+from imbcore.techniques.network.estimator import MONITORS, OPTIMISERS, Network
+from imbcore.values import Array, Matrix
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What a model's factory is told. `positive` and `majority` are class codes."""
+
+    options: dict[str, Any]
+    seed: int
+    layout: Layout
+    classes: list[int]
+    positive: int
+    majority: int
+
+    @property
+    def seeded(self) -> dict[str, Any]:
+        """The options as scikit-learn's keywords. A depth of 0 means no limit."""
+        depth = {"max_depth": self.options["max_depth"] or None} if "max_depth" in self.options else {}
+        return self.options | depth | {"random_state": self.seed}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Model(Entry):
+    make: Callable[[Brief], BaseEstimator]
+    takes_weights: bool = True
+    gives_probabilities: bool = True
+    majority_only: bool = False
+    remark: Callable[[Any], str | None] = lambda fitted: None
+    mend: str = "Try another model, or a sampler that keeps more rows."
+
+    def bytes_per_row(self, options: Mapping[str, Any]) -> float:
+        """What the fitted model may hold: a full tree has a node for every few rows."""
+        full_trees = options.get("n_estimators", 0) if options.get("max_depth") == 0 else 0
+        return 12 * full_trees / options.get("min_samples_leaf", 1)
+
+
+def class_scores(model: BaseEstimator, X: Matrix, classes: int) -> Array:
+    """A column for each class code. A class that the model never saw scores 0."""
+    if hasattr(model, "predict_proba"):
+        known = model.predict_proba(X)
+    elif (margins := model.decision_function(X)).ndim == 1:
+        known = expit(np.column_stack([-margins, margins]))
+    else:
+        known = softmax(margins, axis=1)
+    scores = np.zeros((X.shape[0], classes))
+    scores[:, model.classes_] = known
+    return scores
+
+
+def _naive_bayes(b: Brief) -> BaseEstimator:
+    if b.layout.words and not b.layout.continuous + b.layout.flags:
+        return MultinomialNB(alpha=b.options["alpha"])
+    return GaussianNB(var_smoothing=b.options["var_smoothing"])
+
+
+def _boosted(kind: type[BaseEstimator]) -> Callable[[Brief], BaseEstimator]:
+    def make(b: Brief) -> BaseEstimator:
+        settings = b.seeded
+        return kind(DecisionTreeClassifier(max_depth=settings.pop("max_depth")), **settings)
+
+    return make
+
+
+def _rounds_kept(fitted: Any) -> str | None:
+    kept, asked = len(fitted.estimators_), fitted.n_estimators
+    return f"Boosting stopped early in a fold, and kept {kept} of {asked} trees." if kept < asked else None
+
+
+def _converged(fitted: Any) -> str | None:
+    stopped = fitted.n_iter_.max() >= fitted.max_iter
+    return "Logistic regression stopped before it converged. A smaller C helps." if stopped else None
+
+
+def _network(b: Brief) -> BaseEstimator:
+    layers = sizes_of(b.options["layers"])
+    return Network(**b.seeded | {"layers": layers, "positive": b.classes.index(b.positive)})
+
+
+def _autoencoder(b: Brief) -> BaseEstimator:
+    layers = sizes_of(b.options["layers"])
+    network = MLPRegressor(
+        hidden_layer_sizes=layers,
+        learning_rate_init=0.01,
+        max_iter=b.options["epochs"],
+        tol=1e-3,
+        n_iter_no_change=5,
+        random_state=b.seed,
+    )
+    return AnomalyScorer(network, b.majority)
+
+
+def _trees(default: int, label: str = "Trees", name: str = "n_estimators") -> Option:
+    return Option(name, label, default, "More are steadier, and slower.", 1, 1000)
+
+
+def _depth(default: int, low: int = 0) -> Option:
+    return Option(
+        "max_depth", "Depth", default, "Most questions a tree asks." + " 0: no limit." * (not low), low, 50
+    )
+
+
+def _leaf(default: int) -> Option:
+    about = "Fewest rows in a leaf. With 1, a tree's scores are all 0 or 1 and weights work backwards."
+    return Option("min_samples_leaf", "Leaf size", default, about, 1, 1000)
+
+
+def _rate(default: float) -> Option:
+    return Option("learning_rate", "Learning rate", default, "How much each new tree counts.", 0.001, 2)
+
+
+STRENGTH = Option("C", "C", 1.0, "Smaller values make the model simpler.", 0.0001, 10_000)
+NETWORK_OPTIONS = (
+    Option("layers", "Hidden layers", "8, 8", "Units in each ReLU layer.", 1, 512),
+    Option("epochs", "Epochs", Network.epochs, "Passes over the training rows.", 1, 2000),
+    Option("batch_size", "Batch size", Network.batch_size, "Rows in each step.", 1, 100_000),
+    Option("optimiser", "Optimiser", "adam", "How gradients become steps.", choices=OPTIMISERS),
+    Option("rate", "Learning rate", Network.rate, "The size of each step.", 0.000001, 100),
+    Option("momentum", "Momentum", 0.0, "For SGD: the share of the last step that is kept.", 0, 0.999),
+    Option("decay", "Rate decay", 0.0, "The rate becomes rate / (1 + decay × step).", 0, 1),
+    Option("l1", "L1 penalty", 0.0, "Pushes weights to exactly zero.", 0, 1),
+    Option("l2", "L2 penalty", 0.0, "Keeps weights small.", 0, 1),
+    Option("dropout", "Dropout", 0.0, "The share of units silenced in each step.", 0, 0.9),
+    Option("early_stopping", "Early stopping", False, "Stop when validation stalls; keep the best epoch."),
+    Option("patience", "Patience", Network.patience, "Epochs without progress before stopping.", 1, 2000),
+    Option("monitor", "Watched metric", "loss", "What early stopping watches.", choices=MONITORS),
+)
+
+_ENTRIES = (
+    Model(
+        id="logistic",
+        label="Logistic regression",
+        family="Standard",
+        explanation="A weighted sum of the columns. Fast, and its probabilities are usually honest.",
+        options=(STRENGTH,),
+        make=lambda b: LogisticRegression(max_iter=1000, **b.seeded),
+        remark=_converged,
+        effort=Effort(0.05),
+    ),
+    Model(
+        id="tree",
+        label="Decision tree",
+        family="Standard",
+        explanation="A chain of yes-or-no questions.",
+        options=(_depth(0), _leaf(10)),
+        make=lambda b: DecisionTreeClassifier(**b.seeded),
+        effort=Effort(1.2),
+    ),
+    Model(
+        id="forest",
+        label="Random forest",
+        family="Standard",
+        explanation="The vote of many trees, each grown on a random draw of the rows.",
+        options=(_trees(100), _depth(0), _leaf(1)),
+        make=lambda b: ensemble.RandomForestClassifier(**b.seeded),
+        effort=Effort(15),
+    ),
+    Model(
+        id="boosting",
+        label="Gradient boosting",
+        family="Standard",
+        explanation="Small trees, each correcting those before it. Often the strongest on tables.",
+        options=(_trees(100, name="max_iter"), _rate(0.1), _depth(0)),
+        make=lambda b: ensemble.HistGradientBoostingClassifier(**b.seeded),
+        effort=Effort(0.8),
+    ),
+    Model(
+        id="network",
+        label="Neural network",
+        family="Standard",
+        explanation="A small dense network. The Network page shows it training.",
+        options=NETWORK_OPTIONS,
+        make=_network,
+        effort=Effort(1.0),
+    ),
+    Model(
+        id="naive_bayes",
+        label="Naive Bayes",
+        family="Classic",
+        explanation="Treats the columns as independent. Good on text; its scores tend to extremes.",
+        options=(
+            Option("var_smoothing", "Spread floor", 1e-9, "For numbers: added to each variance.", 1e-12, 1),
+            Option("alpha", "Word smoothing", 1.0, "For text alone: added to each word's count.", 0.001, 10),
+        ),
+        make=_naive_bayes,
+    ),
+    Model(
+        id="knn",
+        label="k-nearest neighbours",
+        family="Classic",
+        explanation="The vote of the most similar training rows.",
+        options=(
+            Option("n_neighbors", "Neighbours", 15, "How many rows vote.", 1, 200),
+            Option(
+                "weights",
+                "Votes",
+                "uniform",
+                "Equal, or more for nearer rows.",
+                choices=("uniform", "distance"),
+            ),
+        ),
+        make=lambda b: KNeighborsClassifier(**b.options),
+        takes_weights=False,
+        effort=Effort(quadratic=1.5),
+        mend="Use fewer neighbours, or a sampler that keeps more rows.",
+    ),
+    Model(
+        id="svm",
+        label="SVM",
+        family="Classic",
+        explanation="The widest margin between the classes. A score of 0.5 is its boundary.",
+        options=(
+            STRENGTH,
+            Option("kernel", "Kernel", "rbf", "A curved or a flat boundary.", choices=("rbf", "linear")),
+        ),
+        make=lambda b: SVC(**b.seeded),
+        gives_probabilities=False,
+        effort=Effort(quadratic=20),
+    ),
+    Model(
+        id="adaboost",
+        label="AdaBoost",
+        family="Classic",
+        explanation="Small trees, each attending to the rows that the last one got wrong.",
+        options=(_trees(50), _rate(1.0), _depth(1, low=1)),
+        make=_boosted(ensemble.AdaBoostClassifier),
+        gives_probabilities=False,
+        remark=_rounds_kept,
+        effort=Effort(4),
+    ),
+    Model(
+        id="dummy",
+        label="Always the majority",
+        family="Classic",
+        explanation="Ignores the columns: every row scores the class's share. The floor to beat.",
+        make=lambda b: DummyClassifier(),
+        effort=Effort(0),
+    ),
+    Model(
+        id="balanced_forest",
+        label="Balanced forest",
+        family="Built for imbalance",
+        explanation="A forest whose every tree sees equally many rows of each class.",
+        options=(_trees(100), _depth(0), _leaf(1)),
+        make=lambda b: balanced.BalancedRandomForestClassifier(**b.seeded),
+        gives_probabilities=False,
+        effort=Effort(4),
+    ),
+    Model(
+        id="balanced_bagging",
+        label="Balanced bagging",
+        family="Built for imbalance",
+        explanation="The vote of full trees, each on an undersampled draw of the rows.",
+        options=(
+            _trees(30),
+            Option("max_features", "Share of columns", 1.0, "How many each tree sees.", 0.1, 1),
+        ),
+        make=lambda b: balanced.BalancedBaggingClassifier(**b.seeded),
+        takes_weights=False,
+        gives_probabilities=False,
+        effort=Effort(4),
+    ),
+    Model(
+        id="easy_ensemble",
+        label="EasyEnsemble",
+        family="Built for imbalance",
+        explanation="The vote of AdaBoost models, each on an undersampled draw of the rows.",
+        options=(
+            _trees(10, "Boosted models"),
+            Option("replacement", "Draw with replacement", False, "Whether a draw may repeat a row."),
+        ),
+        make=lambda b: balanced.EasyEnsembleClassifier(**b.seeded),
+        takes_weights=False,
+        gives_probabilities=False,
+        effort=Effort(8),
+    ),
+    Model(
+        id="rusboost",
+        label="RUSBoost",
+        family="Built for imbalance",
+        explanation="AdaBoost with a fresh undersampling before each tree.",
+        # At the library's rate of 1 and depth of 1, boosting gives up after a handful of trees.
+        options=(_trees(50), _rate(0.05), _depth(3, low=1)),
+        make=_boosted(balanced.RUSBoostClassifier),
+        gives_probabilities=False,
+        remark=_rounds_kept,
+        effort=Effort(2),
+        mend="Its first tree was no better than chance. Use deeper trees, or the balanced forest.",
+    ),
+    Model(
+        id="isolation_forest",
+        label="Isolation forest",
+        family="Anomaly detection",
+        explanation="Learns the majority class alone, and flags rows that are easy to set apart from it.",
+        options=(
+            _trees(100),
+            Option("max_features", "Share of columns", 1.0, "How many each tree sees.", 0.1, 1),
+        ),
+        make=lambda b: AnomalyScorer(ensemble.IsolationForest(**b.seeded), b.majority),
+        takes_weights=False,
+        gives_probabilities=False,
+        majority_only=True,
+        effort=Effort(0.3),
+    ),
+    Model(
+        id="autoencoder",
+        label="Autoencoder",
+        family="Anomaly detection",
+        explanation="Learns to reproduce the majority class, and flags rows that it reproduces badly.",
+        options=(
+            Option("layers", "Hidden layers", "16, 4, 16", "The narrowest layer forces a summary.", 1, 512),
+            Option("epochs", "Most epochs", 200, "Training ends sooner when it stops improving.", 1, 2000),
+        ),
+        make=_autoencoder,
+        takes_weights=False,
+        gives_probabilities=False,
+        majority_only=True,
+        effort=Effort(2),
+    ),
+)
+
+MODELS: Mapping[str, Model] = {entry.id: entry for entry in _ENTRIES}

@@ -1,0 +1,360 @@
+"""The sampler registry. A sampler is one entry here: controls, links, docs and tests derive from it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from imblearn import over_sampling as over
+from imblearn import under_sampling as under
+from imblearn.base import BaseSampler
+
+from imbcore.memory import require_memory
+from imbcore.techniques.encoding import Layout
+from imbcore.techniques.entries import Effort, Entry, Option
+from imbcore.techniques.variants import CopyEvenly
+
+
+@dataclass(frozen=True)
+class Request:
+    """What a sampler's factory is told about the rows that it will get."""
+
+    counts: dict[int, int]
+    strategy: Any  # imbalanced-learn's sampling_strategy: the counts wanted, or the classes to clean
+    layout: Layout
+    options: dict[str, Any]
+    seed: int
+    by_factor: bool = False
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def shared(self) -> dict[str, Any]:
+        return {"sampling_strategy": self.strategy, "random_state": self.seed}
+
+    @property
+    def fewest_growing(self) -> int:
+        return min(self.counts[label] for label in self.strategy)
+
+    def neighbours(self, option: str, available: int) -> dict[str, int]:
+        """That option, cut down to the neighbours that exist."""
+        if self.options[option] > available:
+            self.notes.append(
+                f"The sampler used fewer than the {self.options[option]} neighbours asked for, because a "
+                "class has too few rows in some training folds."
+            )
+        return {option: min(self.options[option], available)}
+
+    def within_class(self, option: str = "k_neighbors") -> dict[str, int]:
+        return self.neighbours(option, self.fewest_growing - 1)
+
+    def among_all(self, option: str = "n_neighbors") -> dict[str, int]:
+        return self.neighbours(option, sum(self.counts.values()) - 1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sampler(Entry):
+    """`first` names a sampler that runs before this one's own step."""
+
+    make: Callable[[Request], BaseSampler] | None
+    action: Literal["grows", "cuts", "cleans", "cleans all"] | None
+    first: str | None = None
+    interpolates: bool = False
+    takes_text: bool = True
+    mend: str = "Try SMOTE or a random sampler instead."
+
+    @property
+    def takes_factor(self) -> bool:
+        return self.action == "grows" or self.first is not None
+
+    @property
+    def takes_ratio(self) -> bool:
+        return self.takes_factor or self.action == "cuts"
+
+
+def _pairwise(rows: int, others: int, name: str) -> None:
+    require_memory(24 * rows * others, f"{name} on this table", "Use another sampler or a sample")
+
+
+def _random_over(r: Request) -> BaseSampler:
+    if r.options.get("jitter"):
+        return over.RandomOverSampler(shrinkage=r.options["jitter"], **r.shared)
+    return (CopyEvenly if r.by_factor else over.RandomOverSampler)(**r.shared)
+
+
+def _smote(r: Request) -> BaseSampler:
+    layout, settings = r.layout, r.shared | r.within_class()
+    if layout.words or not layout.has_categories:
+        return over.SMOTE(**settings)
+    if not layout.continuous:
+        most = max(r.counts[label] for label in r.strategy)
+        _pairwise(most, most, "SMOTE for categories")
+        return over.SMOTEN(**settings)
+    end = layout.continuous + layout.flags + len(layout.blocks)
+    return over.SMOTENC(list(range(layout.continuous, end)), **settings)
+
+
+def _kmeans_smote(r: Request) -> BaseSampler:
+    # The library wants clusters that are half minority, which real tables seldom have. Above average will do.
+    share = r.fewest_growing / sum(r.counts.values())
+    clusters = max(1, min(r.options["clusters"], r.fewest_growing // (2 * r.options["k_neighbors"] + 2)))
+    _pairwise(r.fewest_growing, r.fewest_growing, "KMeans SMOTE")
+    settings = r.shared | r.within_class()
+    return over.KMeansSMOTE(kmeans_estimator=clusters, cluster_balance_threshold=share, **settings)
+
+
+def _near_miss(r: Request) -> BaseSampler:
+    fewest = min(r.counts.values())
+    if r.options["version"] == 2:
+        _pairwise(max(r.counts.values()), fewest, "NearMiss 2")
+    neighbours = r.neighbours("n_neighbors", fewest)
+    return under.NearMiss(sampling_strategy=r.strategy, version=r.options["version"], **neighbours)
+
+
+def _editing(kind: type[BaseSampler]) -> Callable[[Request], BaseSampler]:
+    return lambda r: kind(sampling_strategy=r.strategy, **r.among_all())
+
+
+def _neighbours(name: str, default: int, about: str, label: str = "Neighbours") -> Option:
+    return Option(name, label, default, about, 1, 50)
+
+
+PARTNERS = _neighbours("k_neighbors", 5, "How many rows of its own class each row may be blended with.")
+JUDGES = _neighbours("n_neighbors", 3, "How many nearby rows judge each row.")
+BORDER = _neighbours("m_neighbors", 10, "How many nearby rows tell if a row is on the border.", "Border rows")
+JITTER = Option("jitter", "Jitter", 0.0, "Noise added to each copy; 0 makes exact copies.", 0, 3)
+SEARCH = Effort(quadratic=0.8)
+GENTLER = "Use fewer neighbours, or a gentler sampler such as Tomek links."
+
+_ENTRIES = (
+    Sampler(
+        id="none",
+        label="No resampling",
+        family="None",
+        explanation="Train on the rows as they are.",
+        make=None,
+        action=None,
+        effort=Effort(0),
+    ),
+    Sampler(
+        id="random_over",
+        label="Random oversampling",
+        family="Add rows",
+        explanation="Copy rows of the rare class.",
+        options=(JITTER,),
+        make=_random_over,
+        action="grows",
+    ),
+    Sampler(
+        id="smote",
+        label="SMOTE",
+        family="Add rows",
+        explanation="Make new rare rows between neighbouring ones. Categories take their neighbours' commonest.",
+        options=(PARTNERS,),
+        make=_smote,
+        action="grows",
+        interpolates=True,
+        mend="Try random oversampling instead.",
+    ),
+    Sampler(
+        id="adasyn",
+        label="ADASYN",
+        family="Add rows",
+        explanation="Like SMOTE, with more new rows where the rare class is outnumbered.",
+        options=(_neighbours("n_neighbors", 5, PARTNERS.help),),
+        make=lambda r: over.ADASYN(**r.shared, **r.within_class("n_neighbors")),
+        action="grows",
+        interpolates=True,
+        effort=Effort(quadratic=0.05),
+        mend="It needs classes that overlap, and room to add rows. Raise the amount, or use SMOTE.",
+    ),
+    Sampler(
+        id="borderline_smote",
+        label="Borderline SMOTE",
+        family="Add rows",
+        explanation="SMOTE from only the rare rows that lie near the other class.",
+        options=(PARTNERS, BORDER),
+        make=lambda r: over.BorderlineSMOTE(**r.shared, **r.within_class(), **r.among_all("m_neighbors")),
+        action="grows",
+        interpolates=True,
+        effort=Effort(quadratic=0.05),
+    ),
+    Sampler(
+        id="svm_smote",
+        label="SVM SMOTE",
+        family="Add rows",
+        explanation="SMOTE from the rare rows that an SVM finds on the boundary.",
+        options=(PARTNERS, BORDER),
+        make=lambda r: over.SVMSMOTE(**r.shared, **r.within_class(), **r.among_all("m_neighbors")),
+        action="grows",
+        interpolates=True,
+        effort=Effort(quadratic=10),
+        mend="It needs rare rows that have rare neighbours. Use more border rows, or plain SMOTE.",
+    ),
+    Sampler(
+        id="kmeans_smote",
+        label="KMeans SMOTE",
+        family="Add rows",
+        explanation="SMOTE inside the clusters where the rare class is commoner than average.",
+        options=(
+            _neighbours("k_neighbors", 2, PARTNERS.help),
+            Option("clusters", "Most clusters", 8, "Fewer are used where rare rows are scarce.", 1, 100),
+        ),
+        make=_kmeans_smote,
+        action="grows",
+        interpolates=True,
+        effort=Effort(0.3),
+        mend="It needs a cluster with several rare rows. Use fewer clusters, or plain SMOTE.",
+    ),
+    Sampler(
+        id="random_under",
+        label="Random undersampling",
+        family="Remove rows",
+        explanation="Drop rows of the common class at random.",
+        make=lambda r: under.RandomUnderSampler(**r.shared),
+        action="cuts",
+    ),
+    Sampler(
+        id="near_miss",
+        label="NearMiss",
+        family="Remove rows",
+        explanation="Keep the common rows that lie closest to the rare class.",
+        options=(
+            Option(
+                "version",
+                "Version",
+                1,
+                "1: closest to their nearest rare rows. 2: closest to all rare rows. 3: a few around each.",
+                choices=(1, 2, 3),
+            ),
+            JUDGES,
+        ),
+        make=_near_miss,
+        action="cuts",
+        effort=Effort(0.2, 0.05),
+    ),
+    Sampler(
+        id="cluster_centroids",
+        label="Cluster centroids",
+        family="Remove rows",
+        explanation="Replace the common class with the centres of its clusters.",
+        make=lambda r: under.ClusterCentroids(**r.shared),
+        action="cuts",
+        takes_text=False,
+        effort=Effort(quadratic=8),
+    ),
+    Sampler(
+        id="instance_hardness",
+        label="Instance hardness",
+        family="Remove rows",
+        explanation="Drop the common rows that a forest finds hardest to classify.",
+        make=lambda r: under.InstanceHardnessThreshold(cv=max(2, min(5, *r.counts.values())), **r.shared),
+        action="cuts",
+        effort=Effort(60),
+    ),
+    Sampler(
+        id="tomek",
+        label="Tomek links",
+        family="Clean the border",
+        explanation="Where two rows of different classes are each other's nearest, drop the common one.",
+        make=lambda r: under.TomekLinks(sampling_strategy=r.strategy),
+        action="cleans",
+        effort=SEARCH,
+    ),
+    Sampler(
+        id="enn",
+        label="ENN",
+        family="Clean the border",
+        explanation="Edited nearest neighbours: drop common rows that have a neighbour of another class.",
+        options=(JUDGES,),
+        make=_editing(under.EditedNearestNeighbours),
+        action="cleans",
+        effort=SEARCH,
+        mend=GENTLER,
+    ),
+    Sampler(
+        id="repeated_enn",
+        label="Repeated ENN",
+        family="Clean the border",
+        explanation="Run ENN again and again, until it drops nothing more.",
+        options=(JUDGES,),
+        make=_editing(under.RepeatedEditedNearestNeighbours),
+        action="cleans",
+        effort=Effort(quadratic=5),
+        mend=GENTLER,
+    ),
+    Sampler(
+        id="all_knn",
+        label="AllKNN",
+        family="Clean the border",
+        explanation="Run ENN with one neighbour, then two, and so on.",
+        options=(JUDGES,),
+        make=_editing(under.AllKNN),
+        action="cleans",
+        effort=Effort(quadratic=15),
+        mend=GENTLER,
+    ),
+    Sampler(
+        id="neighbourhood_cleaning",
+        label="Neighbourhood cleaning",
+        family="Clean the border",
+        explanation="Drop common rows that their neighbours outvote, or that outvote a rare row.",
+        options=(JUDGES,),
+        make=_editing(under.NeighbourhoodCleaningRule),
+        action="cleans",
+        effort=Effort(quadratic=1.5),
+        mend=GENTLER,
+    ),
+    Sampler(
+        id="condensed_nn",
+        label="Condensed NN",
+        family="Clean the border",
+        explanation="Keep only the common rows that a nearest-neighbour rule needs. Slow.",
+        make=lambda r: under.CondensedNearestNeighbour(**r.shared),
+        action="cleans",
+        effort=Effort(60, 200),
+        mend="It does this where the classes are well apart. Try random undersampling instead.",
+    ),
+    Sampler(
+        id="one_sided_selection",
+        label="One-sided selection",
+        family="Clean the border",
+        explanation="Drop common rows far from the border, then those in Tomek links.",
+        make=lambda r: under.OneSidedSelection(**r.shared),
+        action="cleans",
+        effort=Effort(quadratic=5),
+        mend="It does this where the classes are well apart. Try Tomek links instead.",
+    ),
+    Sampler(
+        id="random_both",
+        label="Random over and under",
+        family="Add and remove",
+        explanation="Copy the rare rows by a factor, then drop common rows to match.",
+        first="random_over",
+        make=lambda r: under.RandomUnderSampler(**r.shared),
+        action="cuts",
+    ),
+    Sampler(
+        id="smote_enn",
+        label="SMOTE + ENN",
+        family="Add and remove",
+        explanation="SMOTE, then drop rows of any class that have a neighbour of another.",
+        options=(PARTNERS, _neighbours("n_neighbors", 3, JUDGES.help, "Cleaning neighbours")),
+        first="smote",
+        make=_editing(under.EditedNearestNeighbours),
+        action="cleans all",
+        effort=SEARCH,
+        mend="Use fewer cleaning neighbours, or SMOTE + Tomek.",
+    ),
+    Sampler(
+        id="smote_tomek",
+        label="SMOTE + Tomek",
+        family="Add and remove",
+        explanation="SMOTE, then drop both rows of every Tomek link.",
+        options=(PARTNERS,),
+        first="smote",
+        make=lambda r: under.TomekLinks(sampling_strategy=r.strategy),
+        action="cleans all",
+        effort=SEARCH,
+    ),
+)
+
+SAMPLERS: Mapping[str, Sampler] = {entry.id: entry for entry in _ENTRIES}

@@ -1,0 +1,60 @@
+"""Types and wording shared by every layer."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from typing import Any, NoReturn, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Matrix: TypeAlias = Any  # a dense array, or a SciPy CSR matrix where there is free text
+Label: TypeAlias = str | int | float | bool
+
+K = TypeVar("K", bound=Hashable)
+V = TypeVar("V")
+
+
+class Frozen(dict[K, V]):
+    """A dict that cannot change, so that the settings that hold one can be cache keys."""
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(frozenset(self.items()))
+
+    def __reduce__(self) -> tuple[type, tuple[dict[K, V]]]:
+        return type(self), (dict(self),)
+
+    def __setitem__(self, key: K, value: V) -> NoReturn:
+        raise TypeError("Settings cannot be changed in place; make new ones with dataclasses.replace.")
+
+    def merged(self, changes: Mapping[K, V]) -> "Frozen[K, V]":
+        return Frozen({**self, **changes})
+
+
+def listed(names: Iterable[object], most: int = 6) -> str:
+    """Quote names for a sentence: "a", "b" and 3 more."""
+    quoted = [f'"{name}"' for name in names]
+    if len(quoted) > most:
+        quoted = [*quoted[:most], f"{len(quoted) - most:,} more"]
+    return " and ".join(filter(None, [", ".join(quoted[:-1]), *quoted[-1:]]))
+
+
+def counted(number: float, noun: str) -> str:
+    """ "1 row", "2,000 rows"."""
+    return f"{number:,.0f} {noun}{'' if number == 1 else 's'}"
+
+
+def percent(share: float) -> str:
+    """A share with enough digits to tell it from 0% and 100%."""
+    if np.isnan(share):
+        return "undefined"
+    margin = min(share, 1 - share)
+    return f"{share:.{0 if margin <= 0 else 3 if margin < 0.0001 else 2 if margin < 0.01 else 1}%}"
+
+
+def ratio_text(larger: float, smaller: float) -> str:
+    """ "32 : 1", "1.5 : 1" or "1 : 4"."""
+    if not larger or not smaller:
+        return f"{larger:,.0f} : {smaller:,.0f}"
+    times = max(larger / smaller, smaller / larger)
+    text = f"{times:,.0f}" if times >= 10 else f"{round(times, 1):g}"
+    return f"{text} : 1" if larger >= smaller else f"1 : {text}"
