@@ -13,7 +13,7 @@ LOOSE_DATES = (
     (r"^([12]\d{3})(\d\d)(\d\d)$", r"\1-\2-\3"),
     (r"^([12]\d{3})(?:[-/](\d\d?)|(\d\d))$", r"\1-\2\3-01"),
     (r"^([12]\d{3})$", r"\1-01-01"),
-    (r"^(\pL+[- ]\d{4})$", r"1 \1"),
+    (r"^([A-Za-z]+[- ]\d{4})$", r"1 \1"),
 )
 # Least and most value, origin, and seconds a step: a spreadsheet's days, then Unix seconds and milliseconds.
 COUNTED_DATES = (

@@ -116,6 +116,20 @@ def test_numbers_and_dates_can_be_names(header):
     assert list(frame.columns) == header.split(",")
 
 
+@pytest.mark.parametrize(
+    ("text", "last_row"),
+    [
+        ('18.0  8  130.0\t"ford torino"\n15.0  6  165.0\t"amc rebel sst"\n', [15, 6, 165, "amc rebel sst"]),
+        ("Lee, Ann\t1\nRoy, Tom\t0\n", ["Roy, Tom", 0]),
+        ("a|b,1,2\nc|d,3,4\n", ["c|d", 3, 4]),
+        ("1,5;2,5\n3,5;4,5\n", [3.5, 4.5]),
+        ("film,y\nAlien,0\nHeat,1\nUp,1\nTotal Recall,1\n", ["Total Recall", 1]),
+    ],
+)
+def test_lookalikes_of_separators_and_totals_stay_in_their_cells(text, last_row):
+    assert read(text).frame.iloc[-1].tolist() == last_row
+
+
 def test_names_over_categories_are_a_header():
     frame = read("size,colour,class\n" + "low,red,ok\nhigh,blue,bad\n" * 4).frame
     assert (list(frame.columns), len(frame)) == (["size", "colour", "class"], 8)
@@ -179,6 +193,7 @@ def test_cells_read_as_their_values(written, expected):
     [
         ["0", "1", "2", "3+"] * 10,
         ["1", "2", "other"] * 10,
+        [*map(str, range(200)), "V1", "V2", "V3", "E4", "E5"],
         ["3 days", "3 weeks", "5 days"],
         ["1.2.10", "1.3.11", "2.0.12"],
         ["12345678901234567890123", "12345678901234567890124"],
@@ -257,7 +272,7 @@ def test_rows_of_the_wrong_length_are_noted():
     assert "1 short row" in table.notes[1]
 
 
-@pytest.mark.parametrize("last", ["70,,,", "70,Total,1.5,no", "70,Rome,1.5,"])
+@pytest.mark.parametrize("last", ["70,,,", "70,Total,1.5,no", "70,,1.5,average", "70,Rome,1.5,"])
 def test_a_last_row_of_data_is_not_a_footer(last):
     assert read(f"{TEXT}{last}\n").frame.age.tolist() == [*CLEAN["age"], 70]
 

@@ -80,6 +80,8 @@ def is_number_column(cells: Text, readable: NDArray[np.bool_]) -> bool:
     if len(words) <= 1:
         return bool(readable.sum() > len(words))
     counts = pc.value_counts(words).field("counts").to_numpy()
+    if matches(pc.unique(words), r"^[A-Z]+-?\d+$").sum() >= 5:
+        return False  # A family of codes, such as the diagnoses 250, V57 and E909.
     if len(pc.unique(cells.filter(readable))) <= FEW_CODES:
         return bool(counts.max() <= max(1, len(cells) / 200) and len(words) <= len(cells) / 20)
     return len(words) <= len(cells) * (0.4 if len(counts) <= 3 else 0.05)
@@ -129,7 +131,7 @@ class Typist:
         elif matches(sample, "(?i)^(true|false)$").all():
             if matches(text, "(?i)^(true|false)$").all():
                 self.values[name] = matches(text, "(?i)^t")
-        elif matches(sample, r"\pN").any():
+        elif matches(sample, r"[\d\x{ff10}-\x{ff19}]").any():
             if 2 * sum(as_iso(cell) is not None for cell in sample.to_pylist()) > len(sample):
                 self.dates[name] = (text, *date_orders(text))
             elif Numerals.find(sample, self.options.decimal).readable.any():

@@ -60,16 +60,6 @@ def check_unpacking(size: int) -> None:
     require_memory(2 * size, "Unpacking this file", limits.MEND)
 
 
-def drain(stream: IO[bytes]) -> bytes:
-    """Read a stream whose length is unknown, or declared by a file that may be wrong."""
-    buffer = io.BytesIO()
-    while chunk := stream.read(16 * MB):
-        buffer.write(chunk)
-        limits.check_unpacked_size(buffer.tell())
-        require_memory(buffer.tell(), "Unpacking this file", limits.MEND)
-    return buffer.getvalue()
-
-
 def unzip(data: bytes, notes: list[str]) -> bytes:
     archive = zipfile.ZipFile(io.BytesIO(data))
     files = [m for m in archive.infolist() if not m.is_dir() and not re.search(r"(^|/)\.[^./]", m.filename)]
@@ -79,7 +69,7 @@ def unzip(data: bytes, notes: list[str]) -> bytes:
     if others := [member.filename for member in files if member is not best]:
         notes.append(f"Read {quoted(best.filename)}, the largest table in the archive, not {listed(others)}.")
     check_unpacking(best.file_size)
-    return drain(archive.open(best))
+    return archive.open(best).read(best.file_size)
 
 
 def unpack(data: bytes, notes: list[str]) -> bytes:
@@ -88,10 +78,11 @@ def unpack(data: bytes, notes: list[str]) -> bytes:
         module = next((module for magic, module in COMPRESSORS.items() if data.startswith(magic)), None)
         with damage_reported("archive"):
             if module:
-                # A whole gzip file ends with its size, but one that is cut short ends with anything.
-                if module is gzip and (size := int.from_bytes(data[-4:], "little")) < 1100 * len(data):
-                    check_unpacking(size)
-                data = drain(module.open(io.BytesIO(data)))
+                stream = module.open(io.BytesIO(data))
+                # Seeking measures the stream without keeping it, and stops at its end.
+                check_unpacking(size := stream.seek(limits.MAX_UNPACKED_BYTES + 1))
+                stream.seek(0)
+                data = stream.read(size)
             elif data.startswith(ZIP) and not is_workbook(data):
                 data = unzip(data, notes)
     return data

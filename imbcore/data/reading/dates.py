@@ -29,7 +29,7 @@ SPELLINGS = [
     )
 ]
 ISO = r"^\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?(?:Z|[-+]\d\d:\d\d)?)?$"
-YEAR_LAST = r"^(?:\pL+,? )?\d\d?[-/.]\d\d?[-/.]\d\d"
+YEAR_LAST = r"^(?:[A-Za-z]+,? )?\d\d?[-/.]\d\d?[-/.]\d\d"
 # As in POSIX, two-digit years run from 1969 to 2068.
 FIRST_SHORT_YEAR = 69
 

@@ -22,7 +22,7 @@ HEAD_ROWS = 200
 HEAD_BYTES = 2**20
 NUMBER = re.compile(r"[-+(]?[$€£]?(?:\d+|\d{1,3}(?:[.,]\d{3})+)(?:[.,]\d+)?(?:[eE][-+]?\d+)? ?[%€)]?")
 # Signs that a cell holds several cells, cut by some other separator.
-UNCUT = re.compile(r'[\t;|,]|^\d+ +-?\d+$|^[^"]*"[^"]*$')
+UNCUT = re.compile(r'[\t;|,]|^[-\d.?]+( +[-\d.?]+)+$|^[^"]*"[^"]*$')
 
 # The default of 128 kB is less than a long e-mail.
 csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE_BYTES))
@@ -59,7 +59,9 @@ class Records:
         while line := self.next_line():
             self.line += 1
             number = self.line
-            if not line.startswith(COMMENTS) or self.separator + '"' in line:
+            # Among the data, a mark that is joined to a word is more likely a hashtag or a code.
+            marked = line.startswith(COMMENTS) and (at_top or not line[1:2].isalnum())
+            if not marked or self.separator + '"' in line:
                 at_top = False
                 yield number, self.unquote(line) if '"' in line else self.split(line)
             elif len(cells := self.split(line)) == self.width:
@@ -136,6 +138,9 @@ def survey(data: bytes, separator: str) -> tuple[float, int]:
     if widths.total() < len(rows) / 4 or (separator == " " and evenness < 0.6):
         return 0, width
     cells = [cell.strip() for row in rows if len(row) == width for cell in row[:30]][-300:]
+    if separator == "\t":
+        # Commas in sentences are the usual reason to choose tabs.
+        cells = [cell.replace(", ", " ") for cell in cells]
     whole = sum(not UNCUT.search(cell) or bool(NUMBER.fullmatch(cell)) for cell in cells) / len(cells)
     return evenness + whole - (0.1 if separator == " " else 0), width
 

@@ -116,7 +116,8 @@ def find_header(grid: Grid, profile: Profile) -> Header:
         pairs = zip(rows[at], profile.kinds, strict=True)
         kinds = [kind_of(cell) for cell, usual in pairs if cell and usual in ("number", "date")]
         units = bool(kinds) and all(UNIT.fullmatch(cell) for cell in rows[at] if cell)
-        return "number" not in kinds and "date" not in kinds and (kinds.count("word") >= 2 or units)
+        names = 2 <= kinds.count("word") <= profile.namelike(rows[at])
+        return "number" not in kinds and "date" not in kinds and (names or units)
 
     def worth(at: int) -> tuple[bool, int, int]:
         names = set(rows[at]) - {""}

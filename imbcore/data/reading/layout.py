@@ -17,7 +17,7 @@ from imbcore.data.reading.numbers import Numerals, Text, cast_or_none, matches
 from imbcore.errors import ImbcoreError
 
 FOOTER_ROWS = 20
-TOTAL = r"(?i)^\s*(grand |sub-?)?(totals?|totale|sum|summe|gesamt|soma|average|mean)\b.{0,20}$"
+TOTAL = re.compile(r"(?i)(grand |sub-?)?(totals?|totale|sum|summe|gesamt|soma|average|mean)\b.{0,20}")
 NO_DATA = (
     "The file holds no rows of data. Check that it is the right file, and the header row if you chose one."
 )
@@ -89,14 +89,26 @@ def names_of(grid: Grid, header: Header) -> Row:
     return names
 
 
+def lacks_first_name(grid: Grid, header: int, named: int, profile: Profile) -> bool:
+    """R writes no name over its row names, so that the header is one cell short."""
+    if named + 1 != len(grid.columns) or grid.columns[named][header].is_valid:
+        return False
+    if not all(row[named] for row in profile.rows):
+        return False
+    first = grid.columns[0][header + 1 :]
+    return len(pc.unique(first)) == len(first) or (profile.kinds[0] == "word" != profile.kinds[-1])
+
+
 def is_total(grid: Grid, at: int, row: Row) -> bool:
     """A row labelled as a total, or an unlabelled one that adds up the rows above it."""
     words = [(position, cell) for position, cell in enumerate(row) if kind_of(cell) in ("word", "date")]
     if words:
         position, label = words[0]
-        if not re.match(TOTAL, label) or not all(re.match(TOTAL, cell) for _, cell in words):
+        if any(row[:position]) or not all(TOTAL.fullmatch(cell) for _, cell in words):
             return False
-        return not pc.any(pc.equal(grid.columns[position][:at], label)).as_py()
+        # "Total 2024" over a row with gaps is a total, but "Total Recall" over a full one is a film.
+        is_plain = "" in row or not re.search(r"(?<!grand) \w", label.lower())
+        return is_plain and not pc.any(pc.equal(grid.columns[position][:at], label)).as_py()
     if "" not in row or at < 3:
         return False
     sums = 0
@@ -134,7 +146,7 @@ def mend_long_rows(grid: Grid, width: int, separator: str, notes: list[str]) -> 
     if not long.any() or long.mean() > 0.5:
         return grid
     samples = [column.filter(~long)[:200] for column in grid.columns[:width]]
-    prose = [matches(sample, r"\pL\S* +\S+ +\S").mean() for sample in samples]
+    prose = [matches(sample, r"[^\d\s]\S* +\S+ +\S").mean() for sample in samples]
     target = int(np.argmax(prose))
     ragged = grid.columns[width].null_count > 0
     if prose[target] < 0.3 or not (ragged or (target == width - 1 and long.mean() < 0.1)):
@@ -220,12 +232,9 @@ def lay_out(grid: Grid, header_line: int | None, separator: str | None, notes: l
         if any(kind_of(name) == "word" and len(name) > 1 for name in names) and len(names) > 1:
             data = leave_out(data, rows_where(data, own), "repeating the header", notes)
         width = max(position for position, name in enumerate(["-", *names]) if name)
-        cells = sum(column[header.row].is_valid for column in grid.columns)
-        # R writes no name over its row names, so that the header is one cell short.
-        if cells == width < len(names) and len(data) and matches(data.columns[width], r"\S").mean() > 0.9:
-            first = data.columns[0]
-            if len(pc.unique(first)) == len(first):
-                names, width = ["", *names[:-1]], width + 1
+        if lacks_first_name(grid, header.row, width, profile):
+            names, width = ["", *names[:-1]], width + 1
+            notes.append("The header is one name short, so the first column was taken to have none.")
 
     end = data_end(data, profile)
     note_rows(data.between(end, len(data)), "of totals or remarks under the data", notes)

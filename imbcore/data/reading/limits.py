@@ -12,6 +12,8 @@ MAX_COLUMNS = 2_000
 SPARE_ROWS = 1_000
 # A cell is held as an offset into its column's text and as a value, with working copies of both.
 BYTES_PER_CELL = 24
+# Columns are mended one at a time, so that work grows with the rows alone.
+BYTES_PER_ROW = 200
 MEND = "Keep a sample of the rows or fewer columns"
 
 
@@ -30,11 +32,11 @@ def check_shape(rows: int, columns: int) -> None:
         raise ImbcoreError(f"The table has more than the limit of {MAX_ROWS:,} rows. Keep a sample of them.")
     if columns > MAX_COLUMNS:
         raise ImbcoreError(
-            f"The table has {columns:,} columns, and the limit is {MAX_COLUMNS:,}. Keep fewer of them."
+            f"The table has at least {columns:,} columns, and the limit is {MAX_COLUMNS:,}. Keep fewer."
         )
 
 
 def check_room(rows: int, columns: int, text_bytes: float) -> None:
     """Refuse a grid that is over the limits or would not fit in memory, before it is built."""
     check_shape(rows - SPARE_ROWS, columns)
-    require_memory(text_bytes + rows * columns * BYTES_PER_CELL, "Reading this file", MEND)
+    require_memory(text_bytes + rows * (columns * BYTES_PER_CELL + BYTES_PER_ROW), "Reading this file", MEND)

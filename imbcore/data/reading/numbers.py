@@ -12,7 +12,7 @@ Text: TypeAlias = pa.ChunkedArray
 Numbers: TypeAlias = NDArray[np.int64 | np.float64]
 
 CURRENCY = r"(?:US|R|[ACS])?[$€£¥₹₩₽₺₪¢]|USD|EUR|GBP|CHF|INR|JPY|BRL|Rs\.?"
-UNIT = r" ([\pL°][\pL°/23]{0,11})$"
+UNIT = r" ([A-Za-z°μ][A-Za-z/23]*)$"
 # Applied in order, these leave a sign, digits, marks and an exponent.
 RESPELLINGS = (
     (r"[−–]", "-"),
@@ -25,7 +25,7 @@ RESPELLINGS = (
 
 def matches(text: Text, pattern: str) -> NDArray[np.bool_]:
     """Which cells hold the regular expression. Missing cells do not."""
-    return pc.match_substring_regex(text, pattern).fill_null(False).to_numpy()
+    return pc.match_substring_regex(text, pattern).fill_null(False).to_numpy(zero_copy_only=False)
 
 
 def grammar(decimal: str) -> str:
