@@ -11,14 +11,18 @@ from imbcore.errors import ImbcoreError
 from imbcore.evaluation.comparison import compare
 from imbcore.evaluation.decision import decide
 from imbcore.evaluation.deployed import deploy, final_curve
-from imbcore.evaluation.folds import Validation, set_aside
+from imbcore.evaluation.folds import Validation, set_aside, splits
 from imbcore.evaluation.goals import Goal
 from imbcore.evaluation.inspection import resample
 from imbcore.evaluation.runs import Run, evaluate
 from imbcore.evaluation.sweeps import learning_curve, sweep
+from imbcore.export.report import report
+from imbcore.export.script import script
 from imbcore.techniques.models import MODELS
 from imbcore.techniques.recipe import Recipe
 from imbcore.techniques.samplers import SAMPLERS
+
+__version__ = "0.1.0"
 
 __all__ = [
     "MODELS",
@@ -39,8 +43,11 @@ __all__ = [
     "final_curve",
     "learning_curve",
     "read_table",
+    "report",
     "resample",
+    "script",
     "set_aside",
+    "splits",
     "sweep",
     "with_final_table",
 ]

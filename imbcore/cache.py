@@ -48,6 +48,10 @@ def size_of(value: Any) -> int:
         return value.nbytes + 128
     if isinstance(value, pd.DataFrame):
         return int(value.memory_usage().sum())
+    if hasattr(value, "to_plotly_json"):
+        return 200_000
+    if isinstance(value, list) and len(value) > 100:
+        return 32 * len(value)
     if sparse.issparse(value):
         return 12 * value.nnz
     if dataclasses.is_dataclass(value) or isinstance(value, dict):

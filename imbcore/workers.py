@@ -60,39 +60,30 @@ def checkpoint(done: float | None = None) -> None:
         watch.done = done
 
 
-class _OneThreadEach:
-    """While folds run side by side, BLAS's own threads only fight them for the cores."""
-
-    def __init__(self) -> None:
-        self.lock, self.users = threading.Lock(), 0
-
-    def __enter__(self) -> None:
-        with self.lock:
-            if not self.users:
-                self.limits = _thread_pools().limit(limits=1, user_api="blas")
-            self.users += 1
-
-    def __exit__(self, *_: object) -> None:
-        with self.lock:
-            self.users -= 1
-            if not self.users:
-                self.limits.restore_original_limits()
-
-
-_one_blas_thread = _OneThreadEach()
-
-
 @cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()
+def _thread_pools(api: str) -> ThreadpoolController:
+    return ThreadpoolController().select(user_api=api)
+
+
+def single_threaded_blas() -> AbstractContextManager[object]:
+    """While folds run side by side, BLAS's own threads only fight them for the cores.
+
+    The limit belongs to the whole process, and holds from the call. A server calls this once and never lifts it.
+    """
+    return _thread_pools("blas").limit(limits=1)
+
+
+@contextmanager
+def in_lane(long: bool) -> Iterator[None]:
+    """Wait for a free core."""
+    with _LANES[long], _thread_pools("openmp").limit(limits=1):
+        checkpoint()
+        yield
 
 
 def _work(job: Callable[[], T], watch: Watch | None, long: bool) -> T:
-    # OpenMP's limit belongs to the calling thread; BLAS's belongs to the process.
-    with _LANES[long], watching(watch), _setting(_working, True), _one_blas_thread:
-        checkpoint()
-        with _thread_pools().select(user_api="openmp").limit(limits=1):
-            return job()
+    with watching(watch), in_lane(long), _setting(_working, True):
+        return job()
 
 
 def in_parallel(jobs: Sequence[Callable[[], T]], long: bool = False) -> Generator[T, None, None]:
@@ -102,17 +93,20 @@ def in_parallel(jobs: Sequence[Callable[[], T]], long: bool = False) -> Generato
             checkpoint()
             yield job()
         return
+    if not jobs:
+        return
     watch = _watch.get()
     parallel = joblib.Parallel(
         -1 if len(jobs) > 1 else 1, prefer="threads", return_as="generator", batch_size=1
     )
-    results = parallel(joblib.delayed(_work)(job, watch, long) for job in jobs)
-    try:
-        for finished, result in enumerate(results, start=1):
-            checkpoint(finished / len(jobs))
-            yield result
-    except BaseException:
-        # Closing joblib's generator would warn of unused results; an exception just cancels the rest.
-        with suppress(Abandoned):
-            results.throw(Abandoned())
-        raise
+    with single_threaded_blas():
+        results = parallel(joblib.delayed(_work)(job, watch, long) for job in jobs)
+        try:
+            for finished, result in enumerate(results, start=1):
+                checkpoint(finished / len(jobs))
+                yield result
+        except BaseException:
+            # Closing joblib's generator would warn of unused results; an exception just cancels the rest.
+            with suppress(Abandoned):
+                results.throw(Abandoned())
+            raise

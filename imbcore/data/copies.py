@@ -13,7 +13,7 @@ LARGEST_BLOCK = 0.05  # of the rows: a quarter of one of five folds
 
 def find_copies(features: pd.DataFrame, y: Array) -> tuple[Array | None, list[Finding]]:
     """A block number for each row (None where there are no copies), and the findings."""
-    blocks, _ = pd.factorize(pd.util.hash_pandas_object(features, index=False).to_numpy())
+    blocks = equal_rows(features)
     sizes = np.bincount(blocks)
     if sizes.max() == 1:
         return None, []
@@ -36,10 +36,20 @@ def find_copies(features: pd.DataFrame, y: Array) -> tuple[Array | None, list[Fi
     return blocks, [Finding("copies", (), message), *found]
 
 
-def _conflicts(blocks: Array, y: Array) -> list[Finding]:
+def equal_rows(features: pd.DataFrame) -> Array:
+    """The same number for rows with the same values."""
+    return pd.factorize(pd.util.hash_pandas_object(features, index=False).to_numpy())[0]
+
+
+def in_conflict(blocks: Array, y: Array) -> Array:
+    """Marks the rows that equal a row of another class."""
     one_label = np.empty(blocks.max() + 1, dtype=y.dtype)
     one_label[blocks] = y
-    rows = np.isin(blocks, blocks[one_label[blocks] != y]).sum()
+    return np.isin(blocks, blocks[one_label[blocks] != y])
+
+
+def _conflicts(blocks: Array, y: Array) -> list[Finding]:
+    rows = in_conflict(blocks, y).sum()
     message = (
         f"{counted(rows, 'row')} look exactly like a row of another class. No model can get all of them "
         "right: check the labels, or add a column that tells them apart."

@@ -11,7 +11,7 @@ from imbcore.cache import new_token
 from imbcore.data import labels
 from imbcore.data.cells import tidy_frame
 from imbcore.data.columns import KINDS, Kind, as_kind, guess_kind
-from imbcore.data.copies import find_copies
+from imbcore.data.copies import equal_rows, find_copies, in_conflict
 from imbcore.data.findings import LEFT_OUT_BY_DEFAULT, Finding, class_findings, column_findings
 from imbcore.data.table import Table
 from imbcore.errors import ImbcoreError
@@ -30,6 +30,7 @@ class Choices:
     kinds: Frozen[str, Kind] = field(default_factory=Frozen)
     one_vs_rest: bool = False
     copies_together: bool = True
+    keep_conflicts: bool = True
     fill: Literal["median", "mean", "constant"] = "median"
     fill_value: float = 0.0
     stop_words: bool = False
@@ -60,6 +61,7 @@ class Task:
     findings: tuple[Finding, ...]
     copies: Array | None
     final: FinalSet | None = None
+    narrowed_by: tuple[tuple[str, tuple[object, ...]], ...] = ()  # calls that left rows out, for scripts
     token: str = field(init=False)
 
     def __post_init__(self) -> None:
@@ -140,7 +142,8 @@ class Task:
         picks = [random.permutation(np.flatnonzero(self.y == code))[:size] for code, size in enumerate(kept)]
         at = np.sort(np.concatenate(picks))
         copies = None if self.copies is None else self.copies[at]
-        return replace(self, frame=self.frame.iloc[at], y=self.y[at], copies=copies)
+        calls = (*self.narrowed_by, ("Task.sample", (rows, seed)))
+        return replace(self, frame=self.frame.iloc[at], y=self.y[at], copies=copies, narrowed_by=calls)
 
 
 def class_name(target: str, label: Label) -> str:
@@ -196,6 +199,14 @@ def make_task(table: Table, choices: Choices, rows: Array | None = None) -> Task
             f"No column is left for the model to learn from.{why} Give a column a kind to use it."
         )
 
+    if not choices.keep_conflicts and (clash := in_conflict(equal_rows(frame[features]), y)).any():
+        if len(np.unique(y[~clash])) < len(classes):
+            raise ImbcoreError(
+                "Leaving out equal rows with different labels would empty a class. Keep them in."
+            )
+        message = f"Left out: {counted(clash.sum(), 'row')} equal to a row of another class. Scores will look better than in use."
+        findings.append(Finding("conflicts", (), message))
+        frame, y, counts = frame[~clash], y[~clash], np.bincount(y[~clash])
     copies, about_copies = find_copies(frame[features], y)
     by_class = dict(zip(classes, counts.tolist(), strict=True))
     findings += about_copies + class_findings(by_class, positive, class_name(target, positive))

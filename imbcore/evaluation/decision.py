@@ -34,6 +34,16 @@ class Decision:
     def shortfall(self) -> str | None:
         return self.goal.shortfall(self.curve)
 
+    def headline(self, task: Task) -> str:
+        costs = self.curve.counts.cost
+        cost = f", and costs {self.honest.cost:,.0f} (flagging no one: {costs[0]:,.0f})" * (
+            self.goal.aim == "cost"
+        )
+        return (
+            f"{self.shortfall or ''} For {self.goal.description}, use threshold {self.threshold}. On rows that did "
+            f"not choose it, this {reading(self.honest, task)}{cost}."
+        ).strip()
+
 
 @results
 def decide(task: Task, recipe: Recipe, goal: Goal, plan: Validation = Validation()) -> Decision:

@@ -148,7 +148,7 @@ def set_aside(task: Task, share: float, plan: Validation = Validation()) -> Task
     rest = make_task(task.table, choices, train.to_numpy())
     frame = matching_rows(task.table.frame.iloc[test], rest.kinds_in_use).set_axis(test)
     final = FinalSet(frame, task.y[task.frame.index.get_indexer(test)], f"{share:.0%} of the table")
-    return replace(rest, final=final)
+    return replace(rest, final=final, narrowed_by=(*task.narrowed_by, ("set_aside", (share, plan))))
 
 
 def _has_both_sides(task: Task, rows: Array) -> bool:

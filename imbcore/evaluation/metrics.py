@@ -127,7 +127,7 @@ METRICS: Mapping[str, Metric] = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Curve:
     """Entry i of `counts` is the result of flagging the i highest distinct `scores`; entry 0 flags no one."""
 

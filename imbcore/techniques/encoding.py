@@ -31,12 +31,16 @@ LARGEST_NUMBER = 1e30  # trees work in float32, which ends near 3e38
 
 @dataclass(frozen=True)
 class Coded:
-    numbers: Array  # numbers, date parts, then flags; NaN where missing
+    numbers: Array  # numbers, date parts, then flags; NaN where missing; stored column by column
     levels: Array  # a column for each category; -1 for a level that the task never had
     words: tuple[Matrix, ...]  # counts, one matrix for each text column
 
     def take(self, rows: Array) -> "Coded":
-        return Coded(self.numbers[rows], self.levels[rows], tuple(counts[rows] for counts in self.words))
+        return Coded(
+            self.numbers.T.take(rows, axis=1).T,
+            self.levels[rows],
+            tuple(counts[rows] for counts in self.words),
+        )
 
 
 @dataclass(frozen=True)
@@ -106,7 +110,7 @@ class Coder:
             numbers[at] = values.to_numpy(dtype=float, na_value=np.nan)
             if (np.abs(numbers[at]) > LARGEST_NUMBER).any():
                 raise ImbcoreError(f'"{values.name}" holds numbers beyond 1e30. Rescale it, or ignore it.')
-        return np.ascontiguousarray(numbers.T)
+        return numbers.T
 
     def _levels(self, frame: pd.DataFrame) -> Array:
         codes = np.empty((len(frame), len(self.levels)), dtype=np.int32)
@@ -152,7 +156,9 @@ class Encoder:
         filled = self._filled(numbers)
         self.means = filled.mean(axis=0)
         centred = filled - self.means
-        scales = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(filled))
+        # StandardScaler's own sums, to the last bit, since rounding decides ties between neighbours.
+        correction = centred.sum(axis=0) ** 2 / len(filled)
+        scales = np.sqrt(np.abs(np.square(centred, out=centred).sum(axis=0) - correction) / len(filled))
         self.scales = np.where(scales > len(filled) * np.finfo(float).eps * np.abs(self.means), scales, 1.0)
         self.slots = [
             _slots(np.bincount(codes, minlength=len(levels)))

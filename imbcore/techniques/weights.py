@@ -27,6 +27,13 @@ def class_weights(weights: Weights, task: Task, counts: Array) -> Array:
     return each
 
 
+def relative_weight(weights: Weights, task: Task, counts: Array) -> float:
+    """How many rows of the largest other class one positive row counts for."""
+    each = class_weights(weights, task, counts)
+    others = np.where(np.arange(len(counts)) == task.positive_code, -1, counts)
+    return float(each[task.positive_code] / each[others.argmax()])
+
+
 def amounts(task: Task, column: str) -> Array:
     """A column of weights or costs. A row with no value takes the median."""
     values = task.frame[find_column(task.frame, column)]

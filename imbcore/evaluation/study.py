@@ -1,0 +1,75 @@
+"""A set of recipes to compare: samplers × weights × models."""
+
+from dataclasses import dataclass
+from itertools import product
+
+from imbcore.errors import ImbcoreError
+from imbcore.techniques.models import MODELS
+from imbcore.techniques.recipe import Recipe
+from imbcore.techniques.samplers import SAMPLERS
+
+WEIGHTINGS: dict[str, str | float | None] = {
+    "none": None,
+    "balanced": "balanced",
+    "2": 2,
+    "5": 5,
+    "10": 10,
+    "tuned": None,
+}
+
+
+@dataclass(frozen=True)
+class Study:
+    """With `crossed`, weights are also tried on top of each sampler. `tuned` adds each sampler at a tuned ratio."""
+
+    samplers: tuple[str, ...] = ("random_over", "smote", "random_under", "tomek")
+    weights: tuple[str, ...] = ("balanced",)
+    models: tuple[str, ...] = ("logistic",)
+    crossed: bool = False
+    tuned: bool = False
+
+    def __post_init__(self) -> None:
+        for name, known in {"samplers": SAMPLERS, "weights": WEIGHTINGS, "models": MODELS}.items():
+            if not set(getattr(self, name)) <= known.keys():
+                raise ImbcoreError(f"Some of those {name} do not exist.")
+
+    def recipes(self, tune_for: str = "f1") -> list[Recipe]:
+        """Each model untouched first. A tuned recipe cannot be tuned for cost, so it is tuned for F1 then."""
+        tune_for = "f1" if tune_for == "cost" else tune_for
+        found = []
+        for model, sampler, weights in product(
+            self.models, ("none", *self.samplers), ("none", *self.weights)
+        ):
+            if not self.crossed and "none" not in (sampler, weights):
+                continue
+            if weights == "tuned":
+                found.append(Recipe(sampler, model=model, tune="weights", tune_for=tune_for))
+            else:
+                found.append(Recipe(sampler, weights=WEIGHTINGS[weights], model=model))
+            if self.tuned and weights == "none" and SAMPLERS[sampler].takes_ratio:
+                found.append(Recipe(sampler, model=model, tune="ratio", tune_for=tune_for))
+        return list(dict.fromkeys(found))
+
+
+STUDIES = {
+    "Quick": Study(),
+    "Many samplers": Study(
+        (
+            "random_over",
+            "smote",
+            "adasyn",
+            "borderline_smote",
+            "random_under",
+            "near_miss",
+            "tomek",
+            "enn",
+            "smote_enn",
+            "smote_tomek",
+        )
+    ),
+    "Three models": Study(("smote", "random_under"), models=("logistic", "forest", "boosting")),
+    "Built for imbalance": Study(
+        (), (), ("logistic", "forest", "balanced_forest", "easy_ensemble", "rusboost")
+    ),
+    "Tuned amounts": Study(("smote", "random_under"), ("balanced", "tuned"), tuned=True),
+}

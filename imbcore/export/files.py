@@ -1,0 +1,40 @@
+"""Tables as CSV that a spreadsheet will not execute, and a model as bytes."""
+
+import io
+import pickle
+
+import pandas as pd
+import pyarrow as pa
+from pyarrow import csv
+
+from imbcore.evaluation.deployed import DeployedModel
+
+FORMULA = r"\s*[=+\-@＝＋－＠]|[\t\r\n]"
+NUMBER = r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?"
+
+
+def _inert(texts: pd.Series) -> pd.Series:
+    """A leading apostrophe makes a spreadsheet read a would-be formula as text."""
+    return texts.mask(texts.str.match(FORMULA) & ~texts.str.fullmatch(NUMBER), "'" + texts)
+
+
+def csv_bytes(frame: pd.DataFrame) -> bytes:
+    """UTF-8, without the index."""
+    names = _inert(pd.Series(frame.columns).astype("str")).tolist()
+    columns = [
+        values if values.dtype.kind in "biuf" else _inert(values.astype("str")) for _, values in frame.items()
+    ]
+    out = io.BytesIO()
+    csv.write_csv(pa.table([pa.array(values, from_pandas=True) for values in columns], names=names), out)
+    return out.getvalue()
+
+
+def scored_table(model: DeployedModel, frame: pd.DataFrame) -> pd.DataFrame:
+    """The user's rows with "score" and "prediction" after them."""
+    theirs = frame.rename(columns={"score": "score (table)", "prediction": "prediction (table)"})
+    return pd.concat([theirs, model.score_table(frame)], axis=1)
+
+
+def model_bytes(model: DeployedModel) -> bytes:
+    """Opens with `pickle.load` or `joblib.load` wherever imbcore is installed."""
+    return pickle.dumps(model, protocol=5)

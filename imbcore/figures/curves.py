@@ -1,0 +1,230 @@
+"""Charts of scores: ROC, precision-recall, histogram, metrics by threshold, calibration, cost, gain, lift."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from imbcore.evaluation.metrics import METRICS, Curve
+from imbcore.evaluation.stops import Scale, threshold_text
+from imbcore.figures import style
+from imbcore.figures.style import (
+    GREY,
+    NEGATIVE,
+    POSITIVE,
+    axis,
+    figure,
+    guide,
+    label_at,
+    line,
+    literal,
+    unit_axis,
+)
+from imbcore.techniques.weights import row_loss
+from imbcore.values import Array, percent
+
+BINS = 29
+
+
+@dataclass(frozen=True)
+class Series:
+    """A curve with its name and look."""
+
+    name: str
+    colour: str
+    curve: Curve
+    dash: str = "solid"
+
+
+def _traced(series: Series, x: str, y: str, hover: str, **more: Any) -> style.Trace:
+    curve = series.curve
+    at = style.thinned(curve.counts.tp, curve.counts.fp)
+    counts, name = curve.entry(at), literal(series.name, 44)
+    values = [counts.metric(metric).round(4) for metric in (x, y)]
+    thresholds = np.concatenate([[1], curve.scores])[at].astype(np.float32)
+    template = f"{hover}<br>Threshold %{{customdata:.4~g}}<extra>{name}</extra>"
+    return line(
+        *values, name, series.colour, series.dash, customdata=thresholds, hovertemplate=template, **more
+    )
+
+
+def roc(each: Sequence[Series]) -> go.Figure:
+    hover = "Recall %{y:.1%}<br>False positive rate %{x:.1%}"
+    traces = [
+        guide([0, 1], [0, 1], "Chance"),
+        *(_traced(s, "false_positive_rate", "recall", hover) for s in each),
+    ]
+    chance = label_at(0.6, 0.6, "chance", xanchor="left", yanchor="top")
+    return figure(traces, unit_axis("False positive rate"), unit_axis("Recall"), annotations=[chance])
+
+
+def precision_recall(each: Sequence[Series]) -> go.Figure:
+    hover, chance = "Recall %{x:.1%}<br>Precision %{y:.1%}", each[0].curve.prevalence
+    traces = [guide([0, 1], [chance] * 2, "Chance")]
+    for series in each:
+        trace = _traced(series, "recall", "precision", hover, shape="vh")
+        trace["y"][0] = trace["y"][1]  # Flagging no one has no precision, so the first step starts level.
+        traces.append(trace)
+    name = label_at(0.02, chance, "chance", xanchor="left", yanchor="bottom")
+    return figure(traces, unit_axis("Recall"), unit_axis("Precision"), annotations=[name])
+
+
+def gain(each: Sequence[Series]) -> go.Figure:
+    hover = "Flag %{x:.1%} of the rows<br>Find %{y:.1%}"
+    traces = [guide([0, 1], [0, 1], "Chance"), *(_traced(s, "flagged_share", "recall", hover) for s in each)]
+    chance = label_at(0.6, 0.6, "chance", xanchor="left", yanchor="top")
+    return figure(traces, unit_axis("Share of rows flagged"), unit_axis("Share found"), annotations=[chance])
+
+
+def lift(each: Sequence[Series]) -> go.Figure:
+    hover = "Flag %{x:.1%} of the rows<br>%{y:.1f} times as many as chance"
+    traces = [guide([0, 1], [1, 1], "Chance"), *(_traced(s, "flagged_share", "lift", hover) for s in each)]
+    top = 1.05 * max(np.nanmax(series.curve.counts.metric("lift")) for series in each)
+    return figure(traces, unit_axis("Share of rows flagged"), axis("Lift", range=(0, top), automargin=False))
+
+
+def _score_axis(scale: Scale, title: str) -> dict[str, Any]:
+    ticks = {
+        "tickvals": scale.position(scale.ticks),
+        "ticktext": [threshold_text(tick) for tick in scale.ticks],
+    }
+    return axis(title, range=(0, 1), automargin=False, tickangle=0, tickfont={"size": 11}, **ticks)
+
+
+def histogram(curve: Curve, scale: Scale, positive: str, negative: str) -> go.Figure:
+    """Each class as shares of itself, so that the rare one is as tall as the common one."""
+    edges = np.concatenate([[0], scale.evenly(BINS), [1]])
+    above, places = curve.at(np.append(edges[:-1], np.inf)), scale.position(edges)
+    spans = [f"{low:.3g} to {high:.4g}" for low, high in pairwise(edges)]
+    bars = []
+    for name, colour, running in ((negative, NEGATIVE, above.fp), (positive, POSITIVE, above.tp)):
+        rows = -np.diff(running)
+        bars.append(
+            {
+                "type": "bar",
+                "x": (places[:-1] + places[1:]) / 2,
+                "y": rows / max(rows.sum(), 1),
+                "width": np.diff(places),
+            }
+            | {
+                "name": literal(name, 20),
+                "marker": {"color": style.faded(colour, 0.65), "line": {"width": 0}},
+            }
+            | {
+                "customdata": rows,
+                "hovertext": spans,
+                "hovertemplate": "%{customdata:,} rows score %{hovertext}",
+            }
+        )
+    shares = axis("Share of the class", tickformat=".0%", automargin=False)
+    return figure(bars, _score_axis(scale, "Score"), shares, barmode="overlay")
+
+
+def _along(scale: Scale) -> tuple[Array, Array]:
+    thresholds = np.concatenate([[0], scale.evenly(240), [1]])
+    return thresholds, scale.position(thresholds).round(4)
+
+
+def by_threshold(series: Series, scale: Scale) -> go.Figure:
+    thresholds, places = _along(scale)
+    counts, hover = series.curve.at(thresholds), "%{y:.1%} at threshold %{customdata:.3~g}"
+    looks = {"recall": (POSITIVE, "dash"), "precision": (NEGATIVE, "dot"), "f1": (series.colour, "solid")}
+    traces = [
+        line(
+            places,
+            counts.metric(name).round(4),
+            METRICS[name].label,
+            *look,
+            customdata=thresholds,
+            hovertemplate=hover,
+        )
+        for name, look in looks.items()
+    ]
+    return figure(traces, _score_axis(scale, "Threshold"), unit_axis(""))
+
+
+def cost(series: Series, scale: Scale, theoretical: float) -> go.Figure:
+    thresholds, places = _along(scale)
+    costs = series.curve.counts.cost
+    # The dearer of the two extremes is often many times the other, and would flatten the valley.
+    top = min(costs.max(), 2.5 * min(costs[0], costs[-1]) or costs.max()) * 1.12 or 1
+    hover, at = (
+        "%{y:,.0f} at threshold %{customdata:.3~g}<extra></extra>",
+        float(scale.position(np.array(theoretical))),
+    )
+    traces = [
+        line(
+            places,
+            series.curve.at(thresholds).cost,
+            "Cost",
+            series.colour,
+            customdata=thresholds,
+            hovertemplate=hover,
+        )
+    ]
+    traces.append(guide([at, at], [0, top], "Theoretical threshold"))
+    labels = [
+        label_at(
+            at,
+            0,
+            f"theory {threshold_text(theoretical)}",
+            yanchor="bottom",
+            xanchor="left" if at < 0.6 else "right",
+        )
+    ]
+    for name, value, end in (("flag no one", costs[0], "right"), ("flag everyone", costs[-1], "left")):
+        traces.append(guide([0, 1], [value] * 2, name))
+        text, place = f"{name}: {value:,.0f}" + " ↑" * int(value > top), {"xanchor": end, "yanchor": "bottom"}
+        labels.append(label_at(int(end == "right"), min(value, top), text, **place))
+    totals = axis("Total cost", range=(0, top), tickformat="~s" if top > 1000 else "", automargin=False)
+    return figure(traces, _score_axis(scale, "Threshold"), totals, annotations=labels, showlegend=False)
+
+
+def reliability(each: Sequence[Series]) -> go.Figure:
+    traces = [guide([0, 1], [0, 1], "Honest probabilities")]
+    for series in each:
+        predicted, observed, rows = series.curve.reliability()
+        more = {
+            "mode": "lines+markers",
+            "customdata": rows,
+            "hovertemplate": "%{customdata:,} rows score %{x:.1%}; %{y:.1%} are positive",
+        }
+        traces.append(line(predicted, observed, literal(series.name, 36), series.colour, series.dash, **more))
+    honest = label_at(0.8, 0.8, "honest", xanchor="right", yanchor="bottom")
+    return figure(traces, unit_axis("Mean score"), unit_axis("Share that is positive"), annotations=[honest])
+
+
+def calibration_reading(series: Series) -> str:
+    curve = series.curve
+    ratio = curve.mean_score / curve.prevalence
+    verdict = (
+        "The scores are about right on average."
+        if 0.8 < ratio < 1.25
+        else "Do not read these scores as probabilities."
+    )
+    return f"It predicts {percent(curve.mean_score)} on average; the real rate is {percent(curve.prevalence)}. {verdict}"
+
+
+def loss_reading(weight: float, positive: str) -> str:
+    rare, common = row_loss(np.array(0.3), weight)[0], row_loss(np.array(0.7), weight)[1]
+    return (
+        f"A weight adds no rows: it makes errors dearer. At weight {weight:.3g}, a {positive} row scored 0.3 costs "
+        f"{rare:.2f}, while a row of another class scored 0.7, which is just as wrong, costs {common:.2f}."
+    )
+
+
+def weighted_loss(weight: float, positive: str, negative: str) -> go.Figure:
+    scores = np.linspace(0.02, 0.98, 97)
+    (weighted, other), (plain, _) = row_loss(scores, weight), row_loss(scores, 1)
+    hover = {"hovertemplate": "Scored %{x:.2f}, it costs %{y:.2f}"}
+    traces = [
+        line(scores, weighted, f"{literal(positive, 22)}, weight {weight:.3g}", POSITIVE, **hover),
+        line(scores, plain, "weight 1", GREY, "dash", 1.5, **hover),
+        line(scores, other, literal(negative, 22), NEGATIVE, **hover),
+    ]
+    return figure(
+        traces, axis("The row's score", range=(0, 1)), axis("Loss of one row", rangemode="tozero"), 320
+    )

@@ -1,0 +1,116 @@
+"""A network's training curves, and a grid search's heat map."""
+
+import html
+from collections.abc import Sequence
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from imbcore.evaluation.metrics import METRICS
+from imbcore.evaluation.training import PRESETS, Training
+from imbcore.figures.style import (
+    GREY,
+    OTHER_CLASSES,
+    REMEDIES,
+    axis,
+    faded,
+    figure,
+    guide,
+    label_at,
+    line,
+    literal,
+    named_rows,
+)
+
+CURVES = {
+    "loss": "Loss",
+    "accuracy": "Accuracy",
+    "recall": "Recall",
+    "average_precision": "Average precision",
+}
+HEIGHT = 250
+CURRENT = REMEDIES["Add rows"]
+KEPT = tuple(colour for colour in OTHER_CLASSES if colour not in (CURRENT, GREY))
+
+
+def history(training: Training, name: str, kept: Sequence[Training] = ()) -> go.Figure:
+    """One of CURVES for a run, over the validation curves of the runs that were `kept`."""
+    hover = {"hovertemplate": "%{y:.3f} at epoch %{x}"}
+    epochs = max(run.epochs for run in (training, *kept))
+    traces = [
+        line(
+            run.history.index,
+            run.history[f"val_{name}"],
+            literal(f"kept {at + 1}"),
+            KEPT[at % len(KEPT)],
+            width=1.5,
+            showlegend=False,
+            **hover,
+        )
+        for at, run in enumerate(kept)
+    ]
+    traces.append(line(training.history.index, training.history[name], "training", GREY, width=1.5, **hover))
+    traces.append(
+        line(training.history.index, training.history[f"val_{name}"], "validation", CURRENT, **hover)
+    )
+    labels, shapes = [], []
+    if name == "accuracy":
+        traces.append(guide([0, epochs], [training.majority] * 2, "always the majority"))
+        labels.append(
+            label_at(epochs, training.majority, "always the majority", xanchor="right", yanchor="top")
+        )
+    for text, epoch, height in (("best", training.best_epoch, 1), ("stop", training.stopped_epoch, 0.88)):
+        if epoch:
+            shapes.append(
+                {
+                    "type": "line",
+                    "x0": epoch,
+                    "x1": epoch,
+                    "y0": 0,
+                    "y1": 1,
+                    "yref": "paper",
+                    "line": {"color": GREY, "width": 1, "dash": "dash"},
+                }
+            )
+            labels.append(
+                label_at(
+                    epoch, height, text, yref="paper", xanchor="left" if epoch < 0.8 * epochs else "right"
+                )
+            )
+    values = axis(tickformat=".0%" if name in ("accuracy", "recall") else "")
+    return figure(traces, axis("Epoch", range=(0, epochs)), values, HEIGHT, shapes=shapes, annotations=labels)
+
+
+def kept_legend(kept: Sequence[Training]) -> str:
+    """HTML. The names are too long for a legend inside each chart."""
+    names = {recipe: name for name, recipe in PRESETS.items()}
+    return "<br>".join(
+        f'<b style="color:{colour}">━</b> {html.escape(names.get(run.recipe, run.recipe.label))}'
+        for run, colour in zip(kept, KEPT, strict=False)
+    )
+
+
+def heat_map(table: pd.DataFrame, metric: str) -> go.Figure:
+    cells = table.pivot_table(metric, ["optimiser", "batch_size"], "epochs")
+    shades = [[0, faded(CURRENT, 0.05)], [1, faded(CURRENT, 0.7)]]
+    heat = {
+        "type": "heatmap",
+        "z": cells.to_numpy(),
+        "colorscale": shades,
+        "reversescale": METRICS[metric].sign < 0,
+    }
+    text = {"texttemplate": "%{z:.3f}", "hoverinfo": "skip", "showscale": False, "xgap": 2, "ygap": 2}
+    across = axis(
+        "Epochs", tickvals=list(range(cells.shape[1])), ticktext=list(map(str, cells.columns)), showgrid=False
+    )
+    down = named_rows([f"{name}, batch {size}" for name, size in cells.index]) | {"showgrid": False}
+    return figure([heat | text], across, down, 100 + 38 * len(cells))
+
+
+def grid_reading(table: pd.DataFrame, metric: str) -> str:
+    best = table.loc[(METRICS[metric].sign * table[metric]).idxmax()]
+    return (
+        f"The best {METRICS[metric].in_text} is {best[metric]:.3f}, with {best['optimiser']}, batch {best['batch_size']} "
+        f"and {best['epochs']} epochs; the grid spans {table[metric].min():.3f} to {table[metric].max():.3f}. It was "
+        "picked on these same folds, so only a final test set can score it honestly."
+    )

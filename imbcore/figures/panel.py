@@ -1,0 +1,259 @@
+"""The live panel's contents: a table with a row for each slider stop, and where each column is shown.
+
+The browser only looks rows up and moves things, so no formula exists twice and the size of what is sent
+does not depend on the size of the data.
+"""
+
+import hashlib
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from imbcore.evaluation.goals import Goal
+from imbcore.evaluation.metrics import METRICS, OVER_ALL_THRESHOLDS, Counts
+from imbcore.evaluation.runs import Run
+from imbcore.evaluation.stops import Scale, threshold_text
+from imbcore.figures import curves
+from imbcore.figures.curves import Series
+from imbcore.figures.style import MARGIN, recipe_colour
+from imbcore.values import Array, percent
+
+ALL_METRICS = tuple(name for name in METRICS if name != "cost")
+AS_SHARES = ("recall", "precision", "accuracy", "balanced_accuracy", "specificity", "false_positive_rate")
+SAME_ROWS = "Chosen on these same rows, so it flatters a little."
+
+
+def series_of(run: Run, name: str | None = None) -> Series:
+    return Series(name or run.recipe.remedy, recipe_colour(run.recipe), run.curve)
+
+
+@dataclass(frozen=True)
+class Panel:
+    """`chosen` beside an optional `baseline`. With `twin`, the baseline's threshold matches chosen's recall."""
+
+    chosen: Series
+    baseline: Series | None
+    positive: str
+    negative: str
+    metrics: tuple[str, ...] = ALL_METRICS
+    charts: tuple[str, ...] = ("roc", "precision_recall", "histogram", "by_threshold")
+    twin: bool = False
+    beta: float = 2.0
+    theoretical: float = 0.5
+    presets: tuple[tuple[str, float], ...] | None = None
+    scale: Scale = field(init=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "scale", Scale.of(series.curve for series in self.sides.values()))
+
+    @property
+    def sides(self) -> dict[str, Series]:
+        return (
+            {"baseline": self.baseline, "chosen": self.chosen} if self.baseline else {"chosen": self.chosen}
+        )
+
+    def figures(self) -> dict[str, go.Figure]:
+        drawn = {name: CHARTS[name].draw(self) for name in self.charts}
+        for name, drawing in drawn.items():
+            drawing.layout.margin.autoexpand = False
+            if CHARTS[name].x != "position":
+                drawing.layout.showlegend = False  # The matrices above are the legend.
+        return drawn
+
+    def shortcuts(self) -> dict[str, float]:
+        if self.presets is not None:
+            return dict(self.presets)
+        curve = self.chosen.curve
+        best = {
+            f"Best {METRICS[aim].in_text}*": Goal(aim).threshold(curve) for aim in ("f1", "balanced_accuracy")
+        }
+        return best | {"Prevalence": float(f"{curve.prevalence:.3g}"), "0.5": 0.5}
+
+    def payload(self, figures: Mapping[str, go.Figure], extra_stop: float = 0.5) -> dict[str, Any]:
+        """JSON for the browser. A {"column": ...} stands for that column's value at the current stop."""
+        shortcuts = self.shortcuts()
+        stops = self.scale.stops(
+            [series.curve for series in self.sides.values()], [extra_stop, *shortcuts.values()]
+        )
+        columns = self._columns(stops)
+        markers = [marker for name, drawn in figures.items() for marker in self._markers(name, drawn)]
+        contents = {
+            "thresholds": stops.tolist(),
+            "columns": {name: _listed(values) for name, values in columns.items()},
+            "ticks": [[float(self.scale.position(tick)), threshold_text(tick)] for tick in self.scale.ticks],
+            "presets": [[name, value, SAME_ROWS * name.endswith("*")] for name, value in shortcuts.items()],
+            "classes": [self.positive, self.negative],
+            "sides": [
+                {"id": side, "name": series.name, "colour": series.colour}
+                for side, series in self.sides.items()
+            ],
+            "metrics": [self._metric(name) for name in self.metrics],
+            "sentence": self._sentence(),
+            "markers": markers,
+            "margin": MARGIN,
+        }
+        return contents | {"id": hashlib.sha256(json.dumps(contents).encode()).hexdigest()}
+
+    def _columns(self, stops: Array) -> dict[str, Any]:
+        counts: dict[str, Counts] = {side: series.curve.at(stops) for side, series in self.sides.items()}
+        columns: dict[str, Any] = {"position": self.scale.position(stops)}
+        if self.twin and self.baseline:
+            curve = self.baseline.curve
+            matched = curve.matching_recall(counts["chosen"].tp)
+            counts["baseline"] = curve.entry(matched)
+            columns["baseline.threshold"] = [threshold_text(curve.threshold_of(at)) for at in matched]
+            extra = counts["chosen"].fp - counts["baseline"].fp
+            columns["alarms"] = [
+                f"{abs(n):,} {'more' if n > 0 else 'fewer'}" if n else "just as many" for n in extra
+            ]
+        drawn = {name for chart in self.charts for name in (CHARTS[chart].x, *CHARTS[chart].y)} - {"position"}
+        for side, at in counts.items():
+            columns |= {f"{side}.{cell}": getattr(at, cell) for cell in ("tp", "fp", "fn", "tn")}
+            for name in sorted({*self.metrics, *drawn, "recall", "specificity", "false_positive_rate"}):
+                fixed = name in OVER_ALL_THRESHOLDS
+                value = (
+                    getattr(self.sides[side].curve, name)
+                    if fixed
+                    else at.cost
+                    if name == "cost"
+                    else at.metric(name, self.beta)
+                )
+                columns[f"{side}.{name}"] = value
+            columns[f"{side}.miss_rate"] = 1 - at.metric("recall")
+        if self.baseline:
+            columns |= {
+                f"change.{n}": columns[f"chosen.{n}"] - columns[f"baseline.{n}"] for n in self.metrics
+            }
+        return columns
+
+    def _metric(self, name: str) -> dict[str, Any]:
+        metric = METRICS[name]
+        label = {"f_beta": f"F{self.beta:g}", "cost": "Total cost"}.get(name, metric.label)
+        majority = percent(float(self.chosen.curve.entry(0).metric("majority_accuracy")))
+        return {
+            "id": name,
+            "label": label,
+            "aside": f"all-majority: {majority}" if name == "accuracy" else "",
+            "help": metric.meaning,
+            "sign": metric.sign,
+            "format": "share" if name in AS_SHARES else "count" if name == "cost" else "decimal",
+            "undefined": f"{label} is undefined: {metric.undefined}.",
+        }
+
+    def _sentence(self) -> list[str | dict[str, str]]:
+        def value(column: str) -> dict[str, str]:
+            return {"column": column}
+
+        parts: list[str | dict[str, str]] = [f"{self.chosen.name} finds ", value("chosen.tp")]
+        parts += [
+            f" of {self.chosen.curve.positives:,} {self.positive} rows, with ",
+            value("chosen.fp"),
+            " false alarms.",
+        ]
+        if self.baseline and self.twin:
+            parts += [
+                f" {self.baseline.name} at threshold ",
+                value("baseline.threshold"),
+                " finds ",
+                value("baseline.tp"),
+            ]
+            parts += [", with ", value("baseline.fp"), ": the remedy raises ", value("alarms"), "."]
+        elif self.baseline and self.baseline.curve is not self.chosen.curve:
+            parts += [
+                f" {self.baseline.name} finds ",
+                value("baseline.tp"),
+                ", with ",
+                value("baseline.fp"),
+                ".",
+            ]
+        return parts
+
+    def _markers(self, name: str, drawn: go.Figure) -> list[dict[str, Any]]:
+        chart = CHARTS[name]
+        ranges = {"chart": name, "xRange": drawn.layout.xaxis.range, "yRange": drawn.layout.yaxis.range}
+        if chart.x == "position":
+            dots = [
+                {"x": "position", "y": f"chosen.{y}", "colour": trace.line.color}
+                for y, trace in zip(chart.y, drawn.data, strict=False)
+            ]
+            return [ranges | marker for marker in [{"x": "position"}, *dots]]
+        places = {side: {"x": f"{side}.{chart.x}", "y": f"{side}.{chart.y[0]}"} for side in self.sides}
+        return [
+            ranges | places[side] | {"colour": series.colour, "side": side}
+            for side, series in self.sides.items()
+        ]
+
+
+def _listed(values: Any) -> Any:
+    if isinstance(values, list):
+        return values
+    rounded = np.round(values, 5)
+    return np.where(np.isnan(rounded), np.array(None), rounded).tolist()
+
+
+@dataclass(frozen=True)
+class Chart:
+    """`x` and `y` are the columns that place its live markers."""
+
+    title: str
+    help: str
+    draw: Callable[[Panel], go.Figure]
+    x: str = "position"
+    y: tuple[str, ...] = ()
+
+
+def _both(draw: Callable[[Sequence[Series]], go.Figure]) -> Callable[[Panel], go.Figure]:
+    return lambda panel: draw(list(panel.sides.values()))
+
+
+CHARTS = {
+    "roc": Chart(
+        "ROC curve",
+        "Every threshold's recall against its false positive rate. Two dots on one curve differ only by threshold.",
+        _both(curves.roc),
+        "false_positive_rate",
+        ("recall",),
+    ),
+    "precision_recall": Chart(
+        "Precision-recall curve",
+        "Every threshold's precision against its recall. Higher is better; chance is the prevalence.",
+        _both(curves.precision_recall),
+        "recall",
+        ("precision",),
+    ),
+    "histogram": Chart(
+        "Scores by class",
+        "Each class's scores, as shares of that class. Rows to the right of the line are flagged.",
+        lambda panel: curves.histogram(panel.chosen.curve, panel.scale, panel.positive, panel.negative),
+    ),
+    "by_threshold": Chart(
+        "Recall, precision and F1 by threshold",
+        "A higher threshold flags fewer rows: recall falls, and precision usually rises.",
+        lambda panel: curves.by_threshold(panel.chosen, panel.scale),
+        y=("recall", "precision", "f1"),
+    ),
+    "cost": Chart(
+        "Cost by threshold",
+        "The total cost of the errors. The theoretical threshold is best only if the scores are honest probabilities.",
+        lambda panel: curves.cost(panel.chosen, panel.scale, panel.theoretical),
+        y=("cost",),
+    ),
+    "gain": Chart(
+        "Gain",
+        "The share of positives found by reviewing the top-scoring rows.",
+        _both(curves.gain),
+        "flagged_share",
+        ("recall",),
+    ),
+    "lift": Chart(
+        "Lift",
+        "How many times as many positives the flagged rows hold as a random pick.",
+        _both(curves.lift),
+        "flagged_share",
+        ("lift",),
+    ),
+}

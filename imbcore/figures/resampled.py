@@ -1,0 +1,100 @@
+"""Before and after resampling, with a mark for each origin."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from imbcore.data.task import Task
+from imbcore.evaluation.inspection import Picture
+from imbcore.figures.style import GREY, Trace, axis, class_colours, faded, figure, line, literal
+from imbcore.values import Array, counted, ratio_text
+
+MARKS = {
+    "synthetic": {"symbol": "diamond-open", "size": 6, "opacity": 0.55},
+    "kept": {"symbol": "circle", "size": 6, "opacity": 0.7},
+    "removed": {"symbol": "x-thin-open", "size": 6, "opacity": 0.6},
+    "copied": {"symbol": "circle-open", "size": 12, "opacity": 0.35},
+}
+Boundary = tuple[Array, Array, Array]
+
+
+def scatter(
+    task: Task, picture: Picture, after: bool, boundary: Boundary | None, threshold: float
+) -> go.Figure:
+    """The table's own rows, or what the sampler made of them. Both share one pair of axis ranges."""
+    points, colours = picture.points, class_colours(task)
+    if not after:
+        points = points[points["origin"].isin(["kept", "removed"])].assign(origin="kept")
+    traces = [] if boundary is None else [_boundary(boundary, threshold, colours[task.positive_code])]
+    for code in np.argsort(-task.counts):
+        for origin, mark in MARKS.items():
+            some = points[(points["label"] == code) & (points["origin"] == origin)]
+            if len(some):
+                name = literal(task.class_names[code], 22) + (f", {origin}" if after else "")
+                colour = GREY if origin == "removed" and len(task.classes) == 2 else colours[code]
+                dots = {"type": "scatter", "mode": "markers", "x": some["x"], "y": some["y"], "name": name}
+                traces.append(
+                    dots | {"marker": mark | {"color": colour}, "hovertemplate": "%{x:.4~g}, %{y:.4~g}"}
+                )
+    if len(picture.links):
+        gaps = np.full(len(picture.links), None)
+        xs, ys = (
+            np.column_stack([picture.links[:, end], picture.links[:, end + 2], gaps]).ravel()
+            for end in (0, 1)
+        )
+        traces.append(
+            line(
+                xs,
+                ys,
+                "Tomek link",
+                "#B08A00",
+                width=3.5,
+                hoverinfo="skip",
+                mode="lines+markers",
+                marker={"size": 11, "symbol": "circle-open"},
+            )
+        )
+    axes = []
+    for name, values in zip(picture.axes, (picture.points["x"], picture.points["y"]), strict=True):
+        pad = (values.max() - values.min()) / 20 or 1
+        axes.append(
+            axis(
+                literal(name),
+                range=(values.min() - pad, values.max() + pad),
+                fixedrange=False,
+                showgrid=False,
+            )
+        )
+    legend = {"orientation": "h", "y": -0.16, "yanchor": "top", "itemsizing": "constant"}
+    margin = {"l": 52, "r": 8, "t": 8, "b": 110}
+    return figure(traces, *axes, height=480, legend=legend, margin=margin, dragmode="zoom")
+
+
+def _boundary(grid: Boundary, threshold: float, colour: str) -> Trace:
+    xs, ys, scores = grid
+    region = {"type": "contour", "x": xs, "y": ys, "z": scores.astype(np.float32), "hoverinfo": "skip"}
+    rule = {"contours": {"type": "constraint", "operation": ">=", "value": threshold}}
+    return (
+        region
+        | rule
+        | {"fillcolor": faded(colour, 0.12), "line": {"color": colour, "width": 2}, "name": "flagged"}
+    )
+
+
+def after_counts(picture: Picture) -> Array:
+    return picture.counts.drop(columns="removed").sum(axis=1).to_numpy()
+
+
+def sizes(picture: Picture, after: bool) -> str:
+    counts = after_counts(picture) if after else picture.counts[["kept", "removed"]].sum(axis=1).to_numpy()
+    return f"{counted(counts.sum(), 'row')}, {ratio_text(counts.max(), counts.min())}"
+
+
+def reading(task: Task, picture: Picture, name: str) -> str:
+    verbs = {"copied": "copied", "synthetic": "made up", "removed": "removed"}
+    done = [
+        f"{verb} {counted(rows, 'row')} of {task.class_names[code]}"
+        for origin, verb in verbs.items()
+        for code, rows in picture.counts[origin].items()
+        if rows
+    ]
+    return f"{name} {'; '.join(done)}." if done else f"{name}: every row is kept as it is."

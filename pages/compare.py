@@ -1,0 +1,72 @@
+"""Which technique is best here, and is the difference real?"""
+
+import streamlit as st
+
+from imbcore.evaluation.comparison import Comparison, compare_stepwise, steadier
+from imbcore.evaluation.metrics import METRICS
+from imbcore.figures import compared
+from pages.ui import jobs, journal, navigation, shell, state, studies
+from pages.ui.text import aside, chart, plain, say
+
+navigation.require_menu()
+if st.session_state.pop("go to", None):
+    st.switch_page(navigation.page("lab"))
+task, view = shell.task(), state.view()
+with st.sidebar:
+    studies.chooser(task)
+    at_default = st.toggle(
+        "Side metrics at 0.5",
+        help="Show accuracy, recall, precision and false positives at 0.5, not at the tuned threshold.",
+    )
+plan, goal = steadier(task, view.plan), studies.goal()
+shell.describe(task, plan)
+
+recipes = list(dict.fromkeys([*view.study.recipes(goal.aim), view.recipe]))
+jobs.ask_first(task, recipes, plan)
+journal.of(task).note(task, recipes)
+verdict, table = st.empty(), st.empty()
+
+
+def draw(so_far: Comparison) -> None:
+    verdict.info(
+        f"{len(so_far.outcomes)} of {len(so_far.recipes)} recipes are done.", icon=":material/hourglass:"
+    )
+    with table.container():
+        studies.table(so_far)
+
+
+comparison = jobs.follow(
+    "Comparing", (task.token, *recipes, plan), lambda: compare_stepwise(task, recipes, plan, goal), draw
+)
+journal.of(task).compared = {task.token: comparison.finished}
+verdict.success(plain(comparison.conclusion), icon=":material/gavel:")
+with table.container():
+    studies.table(comparison, "_default" * at_default, clickable=True)
+    side = "threshold 0.5" if at_default else "the tuned threshold"
+    aside(
+        f"{METRICS[goal.aim].label} at threshold 0.5 and at a threshold tuned on the other folds; the last four columns are at {side}. All are means over the folds."
+    )
+
+names = ["0.5 against tuned", "Differences", "Fold by fold", "Curves", "Tuning", "Would more data help?"]
+tabs = dict(zip(names, st.tabs(names, key="compare tab", on_change="rerun"), strict=True))
+name = next(name for name, tab in tabs.items() if tab.open)
+with tabs[name]:
+    if name == "0.5 against tuned":
+        say("Where the rings are spread out and the dots line up, the remedies only moved the threshold.")
+        chart(compared.default_against_tuned(comparison), "Each recipe at 0.5 and at its tuned threshold")
+    elif name == "Differences":
+        say(
+            "An interval that crosses zero is no detectable difference. The intervals are 95%, widened for the number of recipes."
+        )
+        chart(compared.differences(comparison), "Differences from the untouched model")
+    elif name == "Fold by fold":
+        say(
+            "Each dot is one fold, at its tuned threshold. The luck of the fold is often larger than any difference between recipes."
+        )
+        chart(compared.per_fold(comparison), "The metric in each fold")
+    elif name == "Curves":
+        studies.overlaid_curves(comparison)
+    elif name == "Tuning":
+        studies.tuning(task, view.recipe, plan)
+    else:
+        studies.more_data(task, view.recipe, plan, goal)

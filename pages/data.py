@@ -1,0 +1,90 @@
+"""Was my file read rightly, how imbalanced is it, and what in it will mislead me?"""
+
+import streamlit as st
+
+from imbcore import splits
+from imbcore.data.examples import examples
+from imbcore.figures import classes
+from imbcore.values import counted
+from pages.ui import controls, navigation, setup, shell, state, tables
+from pages.ui.text import aside, chart, say
+from pages.ui.view import UPLOAD
+
+PREVIEW_ROWS = 200
+
+navigation.require_menu()
+view, known = state.view(), examples()
+names = {key: entry.label for key, entry in known.items()}
+if "upload" in st.session_state:
+    names = {UPLOAD: f"Your upload: {st.session_state['upload'].name}", **names}
+
+left, right = st.columns(2, gap="medium")
+with left:
+    shell.uploader("Upload your table", "upload file")
+with right:
+    about = "Examples, and your latest upload."
+    state.bound(
+        st.selectbox,
+        "Or choose a table",
+        "example",
+        view.source.example,
+        tables.choose_example,
+        options=list(names),
+        format_func=names.get,
+        help=about,
+    )
+    if view.source.example in known:
+        aside(known[view.source.example].about)
+with st.container(key="slot-unread"):
+    if unread := st.session_state.get("unread"):
+        setup.reading_options(unread)
+
+task = shell.task()
+with st.sidebar:
+    if view.source.example == "shapes":
+        controls.generator()
+    setup.validation(task)
+    setup.final_test()
+
+left, right = st.columns([1, 2], gap="medium")
+with left:
+    setup.target_and_class(task)
+with right.container(border=True):
+    say(f"{task.table.name}: {counted(len(task.y), 'row')}, {counted(len(task.features), 'column')} in use.")
+    chart(classes.distribution(task), "Class distribution")
+    say(classes.distribution_reading(task))
+    st.page_link(
+        navigation.page("lab"), label="See what remedies do, in the Lab", icon=":material/arrow_forward:"
+    )
+with st.container(key="slot-reader"):
+    if task.table.notes:
+        aside(f"How it was read: {' '.join(task.table.notes)}")
+    if task.final:
+        aside(f"{counted(len(task.final.y), 'row')} ({task.final.source}) are set aside, and shown nowhere.")
+setup.findings(task)
+
+preview, columns, by_class, reading = st.tabs(
+    ["Preview", "Columns", "A column by class", "Reading options"], key="data tab", on_change="rerun"
+)
+if preview.open:
+    preview.dataframe(task.frame.head(PREVIEW_ROWS), height=320)
+if columns.open:
+    with columns:
+        setup.columns(task)
+if by_class.open:
+    with by_class:
+        name = st.selectbox(
+            "Column to chart",
+            list(task.kinds),
+            help="Where the classes' bars differ, the column tells them apart.",
+        )
+        chart(classes.column_by_class(task, name), "The column's values, by class")
+if reading.open:
+    with reading:
+        if view.source.example != UPLOAD:
+            st.caption("These apply to a file that you upload.")
+        elif not unread:
+            setup.reading_options(task.table)
+
+with st.session_state["message_slot"], shell.explaining():
+    splits(task, state.view().plan)

@@ -1,0 +1,52 @@
+"""What do this resampler, these weights and this threshold do to my errors?"""
+
+import streamlit as st
+
+from imbcore.figures import classes, curves
+from imbcore.figures.panel import Panel, series_of
+from pages.ui import controls, jobs, journal, live, navigation, shell, state
+from pages.ui.text import chart, notes, say
+
+navigation.require_menu()
+task, view = shell.task(), state.view()
+with st.sidebar:
+    controls.recipe(task)
+    about = "Moves the untouched model's threshold until it finds as many as the recipe does, to compare false alarms."
+    state.control(st.toggle, "Threshold twin", "twin", help=about)
+shell.describe(task)
+
+run = jobs.run_of(task, view.recipe, view.plan.once)
+untouched = jobs.run_of(task, view.recipe.untouched, view.plan.once)
+journal.of(task).note(task, [view.recipe.untouched, view.recipe])
+with st.sidebar:
+    controls.class_counts(task, run)
+with st.container(key="slot-notes"):
+    notes(run.notes)
+
+chosen, baseline = series_of(run), series_of(untouched)
+panel = Panel(chosen, baseline, task.positive_name, task.negative_name, twin=view.twin, beta=view.goal.beta)
+beside = live.show(task, panel, view.cut)[0]
+
+with beside:
+    st.markdown("**Are the scores honest probabilities?**")
+    say(curves.calibration_reading(chosen))
+    if st.toggle(
+        "Show the reliability curve",
+        help="Honest scores lie on the diagonal. Repairs are under More options.",
+    ):
+        chart(curves.reliability([baseline, chosen]), "Reliability curve")
+    st.page_link(
+        navigation.page("compare"), label="Is the difference real? Compare", icon=":material/arrow_forward:"
+    )
+
+if len(task.classes) > 2:
+    st.subheader("All the classes", anchor=False)
+    say(
+        f"Above, {task.positive_name} stands against the rest. Here each row goes to its highest-scoring class."
+    )
+    left, right = st.columns(2)
+    with left:
+        chart(classes.confusion(task, run), "Confusion matrix of all the classes")
+    right.dataframe(
+        run.per_class().set_axis([*task.class_names, "macro average"]).round(3), placeholder="undefined"
+    )

@@ -1,0 +1,113 @@
+"""Teach me, or my class."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from imbcore.data.examples import examples
+from pages.ui import jobs, navigation, shell, state, tables
+from pages.ui.glossary import GLOSSARY
+from pages.ui.lesson import facts, lessons
+from pages.ui.text import aside
+from pages.ui.view import UPLOAD
+
+navigation.require_menu()
+view, known = state.view(), lessons()
+titles = {
+    it.id: f"Case study: {it.title}" if it.table_shape else f"{it.number}. {it.title}"
+    for it in known.values()
+}
+titles["glossary"] = "Glossary"
+chosen = view.lesson if view.lesson in titles else next(iter(titles))
+if view.lesson not in (None, chosen):
+    st.session_state["message_slot"].warning(
+        "The link names a lesson that does not exist, so here is the first."
+    )
+
+
+def go_to(lesson: str, step: int = 1) -> None:
+    state.update({"lesson": lesson, "step": step})
+
+
+with st.sidebar:
+    state.bound(
+        st.radio,
+        "Lessons",
+        "lesson",
+        chosen,
+        go_to,
+        options=list(titles),
+        format_func=titles.get,
+        help="Each takes 5 to 10 minutes, and has its own link.",
+    )
+st.session_state["title_slot"].title(titles[chosen], anchor=False)
+if chosen == "glossary":
+    for heading, terms in GLOSSARY.items():
+        st.subheader(heading, anchor=False)
+        st.markdown("\n".join(f"- **{term}.** {meaning}" for term, meaning in terms.items()))
+    raise jobs.Halt
+
+lesson = known[chosen]
+source, number = lesson.view.source, min(max(view.step, 1), len(lesson.steps))
+example, step = examples()[source.example], lesson.steps[number - 1]
+if (
+    example.needs_download
+    and "upload" in st.session_state
+    and st.session_state["upload"].frame.shape == lesson.table_shape
+):
+    source = replace(source, example=UPLOAD)
+else:
+    shell.require_file(source.example)
+aside(example.about)
+if len(lesson.steps) > 1:
+    numbers = range(1, len(lesson.steps) + 1)
+    names = {at: f"{at}. {it.title}" for at, it in zip(numbers, lesson.steps, strict=True)}
+    state.bound(
+        st.pills,
+        "Step",
+        f"step {chosen}",
+        number,
+        lambda new: go_to(chosen, new),
+        options=numbers,
+        format_func=names.get,
+        required=True,
+        label_visibility="collapsed",
+    )
+
+task = tables.task_of(source, with_final=False)
+measured = jobs.result("Preparing the lesson", facts, task, step)
+with st.container(border=True):
+    answer = st.radio(
+        f"**Predict.** {step.question.format(**measured)}",
+        sorted(step.answers),
+        None,
+        key=f"answer {chosen} {number}",
+        horizontal=True,
+    )
+st.markdown(f"**Try it.** {step.try_this.format(**measured)}")
+with shell.explaining():
+    step.explore(task)
+
+with st.expander("**Explain**", key=f"explain {chosen} {number}"):
+    if answer is not None:
+        st.markdown(
+            ":green-badge[You were right]" if answer == step.answers[0] else ":orange-badge[Not quite]"
+        )
+    st.markdown(f"**{step.answers[0]}.** {step.explanation.format(**measured)}")
+
+with st.container(horizontal=True):
+    following = (
+        (chosen, number + 1)
+        if number < len(lesson.steps)
+        else (list(titles)[list(titles).index(chosen) + 1], 1)
+    )
+    st.button(
+        "Next step" if following[0] == chosen else "Next lesson",
+        type="primary",
+        on_click=go_to,
+        args=following,
+    )
+    if st.button("Open this in the full app", help="Takes this lesson's table and recipe with you."):
+        tables.switch_to(source)
+        state.show(replace(lesson.view, source=source, large=view.large))
+        st.switch_page(navigation.page(lesson.ends_on))

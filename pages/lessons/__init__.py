@@ -1,0 +1,1 @@
+"""One file a lesson, each defining LESSON. docs/teaching.md shows how to add one."""

@@ -1,0 +1,62 @@
+import pandas as pd
+import streamlit as st
+
+from imbcore import Goal, Recipe, Task, decide, final_curve
+from imbcore.figures.curves import Series
+from imbcore.figures.panel import Panel
+from imbcore.figures.style import recipe_colour
+from pages.ui import jobs
+from pages.ui.lesson import Facts, Lesson, Step, pick, show, threshold
+from pages.ui.view import Source, View
+
+COSTS = Goal("cost", miss=200, alarm=10)
+REMEDIES = {
+    "None": Recipe(),
+    "SMOTE": Recipe("smote"),
+    "Undersampling": Recipe("random_under"),
+    "Balanced weights": Recipe(weights="balanced"),
+}
+
+
+def hidden_cost(task: Task, recipe: Recipe, cut: float) -> float:
+    counts = final_curve(task, recipe).at(cut)
+    return COSTS.miss * counts.fn + COSTS.alarm * counts.fp
+
+
+def explore(task: Task) -> None:
+    recipe = pick("Remedy", REMEDIES, "All with logistic regression.")
+    curve = jobs.result("Fitting", decide, task, recipe, COSTS).curve
+    chosen, names = (
+        Series(recipe.remedy, recipe_colour(recipe), curve),
+        (task.positive_name, task.negative_name),
+    )
+    show(task, Panel(chosen, None, *names, ("cost", "recall", "precision"), (), presets=()))
+    entries = st.session_state.setdefault("challenge entries", [])
+    if st.button("Score it on the hidden rows", type="primary", help="Your first entry is the honest one."):
+        entries.append((recipe.remedy, threshold(), hidden_cost(task, recipe, threshold())))
+    if entries:
+        st.dataframe(
+            pd.DataFrame(entries, columns=["Remedy", "Threshold", "Cost on the hidden rows"]), hide_index=True
+        )
+
+
+def measure(task: Task) -> Facts:
+    theory = COSTS.theoretical_threshold(task)
+    costs = {"default": hidden_cost(task, Recipe(), 0.5), "par": hidden_cost(task, Recipe(), theory)}
+    return {"miss": COSTS.miss, "alarm": COSTS.alarm, "theory": theory, **costs}
+
+
+STEP = Step(
+    question="A missed fraud costs {miss:.0f}, and a false alarm {alarm:.0f}. Where is the untouched model's cheapest threshold?",
+    answers=("Far below one half", "At one half", "Far above one half"),
+    try_this="Find the cheapest remedy and threshold on the rows that you can see, then score it on hidden rows. Par is {par:,.0f}.",
+    explore=explore,
+    measure=measure,
+    holds=lambda f: f["theory"] < 0.1 and f["par"] < 0.8 * f["default"],
+    explanation="Flagging pays once the chance of fraud passes {alarm:.0f} / ({alarm:.0f} + {miss:.0f}) = {theory:.3f}. "
+    "There the untouched model costs {par:,.0f} on the hidden rows, against {default:,.0f} at 0.5. A few frauds "
+    "either way is luck, and moves the cost by hundreds. If you beat par after many entries, you have tuned on the hidden rows, and they are hidden no longer.",
+)
+LESSON = Lesson(
+    "cost-challenge", 10, "A cost challenge", View(Source(final_share=0.3), goal=COSTS), (STEP,), "decide"
+)

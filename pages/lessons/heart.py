@@ -1,0 +1,139 @@
+import streamlit as st
+
+from imbcore import Goal, Recipe, Task, Validation, decide, evaluate
+from imbcore.data.columns import summarise
+from imbcore.evaluation.metrics import Counts
+from imbcore.evaluation.training import PRESETS, Training, train_in_view
+from pages.ui import networks
+from pages.ui.lesson import Facts, Lesson, Step, panel, pick
+from pages.ui.view import Source, View
+
+BALANCED, FLOOR = Recipe(weights="balanced"), Goal("recall", floor=0.8)
+
+
+def gaps(task: Task) -> Facts:
+    missing = task.frame[task.features].isna()
+    rows = missing.any(axis=1)
+    return {
+        "cells": missing.sum().sum(),
+        "rows": rows.sum(),
+        "share": rows.mean(),
+        "positives": rows[task.y == task.positive_code].sum(),
+    }
+
+
+def trained(task: Task, preset: str) -> Training:
+    *_, last = train_in_view(task, PRESETS[preset], Validation())
+    return last
+
+
+def overfitting(task: Task) -> Facts:
+    plain, penalised = trained(task, "Plain"), trained(task, "L2 + dropout")
+    losses = {
+        "lowest": plain.history["val_loss"].min(),
+        "last": plain.history["val_loss"].iloc[-1],
+        "best": plain.best_epoch,
+    }
+    return (
+        plain.curve.summary(0.5)
+        | losses
+        | {
+            "penalised": penalised.history["val_loss"].iloc[-1],
+            "penalised_recall": penalised.curve.summary(0.5)["recall"],
+        }
+    )
+
+
+def weighting(task: Task) -> Facts:
+    return evaluate(task, BALANCED).metrics() | {
+        f"plain_{name}": value for name, value in evaluate(task).metrics().items()
+    }
+
+
+def for_recall(task: Task) -> Facts:
+    decision = decide(task, Recipe(), FLOOR)
+    return decision.honest.summary() | {"floor": FLOOR.floor, "threshold": decision.threshold}
+
+
+def inverted(task: Task) -> Facts:
+    right = evaluate(task).curve.at(0.4)
+    wrong = Counts(right.fn, right.tn, right.tp, right.fp, 0).summary()
+    return wrong | {"right_recall": right.summary()["recall"], "prevalence": task.prevalence}
+
+
+STEPS = (
+    Step(
+        title="Missing values",
+        question="{cells} cells are empty. What would dropping every row with a gap cost?",
+        answers=("Over a tenth of the patients", "A handful of patients", "Nothing"),
+        try_this="See which columns have gaps.",
+        explore=lambda task: st.dataframe(
+            summarise(task.frame).sort_values("missing", ascending=False), hide_index=True
+        ),
+        measure=gaps,
+        holds=lambda f: f["share"] > 0.1,
+        explanation="It would lose {rows} patients ({share:.0%}), and {positives} of them are scarce positives. The app "
+        "fills each gap with the median of the training fold instead, so test rows never help to choose it.",
+    ),
+    Step(
+        title="The network",
+        question="A small network is {accuracy:.0%} accurate on held-out patients. How many of the sick does it find?",
+        answers=("Few of them", "About half", "Most of them"),
+        try_this="Watch the validation loss of the plain network turn upwards. Which remedy for that also raises recall?",
+        explore=lambda task: networks.watch(
+            task,
+            pick("Preset", PRESETS, "Each differs from Plain in one way."),
+            Validation(),
+            curves=("loss", "accuracy", "recall"),
+        ),
+        measure=overfitting,
+        holds=lambda f: (
+            max(f["recall"], f["penalised_recall"]) < 0.2
+            and f["last"] > max(1.03 * f["lowest"], f["penalised"])
+        ),
+        explanation="It finds {recall:.0%}. It also overfits: validation loss is {lowest:.3f} at epoch {best}, and {last:.3f} "
+        "at the end. L2 with dropout holds that to {penalised:.3f}, but finds {penalised_recall:.0%}. Regularisers cure "
+        "overfitting, not imbalance.",
+    ),
+    Step(
+        title="Class weights",
+        question="Balanced weights lift logistic regression's recall from {plain_recall:.0%} to {recall:.0%}. What happens to its ROC AUC?",
+        answers=("It stays the same", "It rises a lot", "It falls a lot"),
+        try_this="Look at where the ring and the dot sit on the ROC curve.",
+        explore=lambda task: panel(
+            task,
+            BALANCED,
+            Recipe(),
+            metrics=("recall", "precision", "accuracy", "roc_auc"),
+            charts=("roc", "histogram"),
+        ),
+        measure=weighting,
+        holds=lambda f: abs(f["roc_auc"] - f["plain_roc_auc"]) < 0.005 and f["recall"] > 0.6,
+        explanation="It goes from {plain_roc_auc:.3f} to {roc_auc:.3f}. The weights moved the model along the same curve, "
+        "and precision paid for it: {plain_precision:.0%} became {precision:.0%}.",
+    ),
+    Step(
+        title="A threshold for recall",
+        question="A screening test must find {floor:.0%} of the sick. Can the untouched model do that?",
+        answers=("Yes, with many false alarms", "Yes, at no cost", "No, it needs resampling"),
+        try_this="Drag the threshold until recall reaches {floor:.0%}.",
+        explore=lambda task: panel(task, Recipe(), charts=("by_threshold", "histogram")),
+        measure=for_recall,
+        holds=lambda f: abs(f["recall"] - f["floor"]) < 0.03 and f["precision"] < 0.3,
+        explanation="A threshold of {threshold:.2f} does it. On rows that did not choose it, recall is {recall:.0%} and "
+        "precision {precision:.0%}: {fp:,} healthy people are called back.",
+    ),
+    Step(
+        title="A faked recall",
+        question="Someone reports {recall:.0%} recall, by flagging patients whose score is *below* 0.4. What would give that away?",
+        answers=("The precision", "The recall", "Nothing would"),
+        try_this='Set the threshold to 0.4, and read the "Not flagged" column as if it were the flagged one.',
+        explore=lambda task: panel(task, Recipe(), presets=(("0.4", 0.4),)),
+        measure=inverted,
+        holds=lambda f: f["recall"] > 0.8 and f["precision"] < f["prevalence"],
+        explanation="The inverted rule flags nearly everyone. Its precision is {precision:.1%}, below the {prevalence:.1%} "
+        "of a random pick, and it is {accuracy:.0%} accurate. The real recall at 0.4 is {right_recall:.0%}. Never read "
+        "recall without the whole matrix.",
+    ),
+)
+LESSON = Lesson("heart", 101, "heart disease", View(Source("heart"), goal=FLOOR), STEPS, "decide", (4240, 16))

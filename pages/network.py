@@ -1,0 +1,88 @@
+"""How does a small neural network train on this, and what stops it overfitting?"""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from imbcore import MODELS
+from imbcore.evaluation.training import PRESETS
+from imbcore.figures import network
+from imbcore.figures.curves import Series
+from imbcore.figures.panel import Panel
+from imbcore.figures.style import GREY
+from pages.ui import controls, journal, live, navigation, networks, shell, state
+from pages.ui.text import aside, notes
+
+navigation.require_menu()
+task, view = shell.task(), state.view()
+recipe = (
+    view.recipe if view.recipe.model == "network" else replace(view.recipe, model="network", model_options={})
+)
+
+with st.sidebar:
+
+    def edit(options: dict[str, object]) -> None:
+        state.update({"recipe": recipe, "recipe.model_options": options})
+
+    entry, options = MODELS["network"], recipe.model_options
+    controls.options(entry, options, edit, "layers", "epochs", "batch_size")
+    with st.expander("Against overfitting"):
+        controls.options(entry, options, edit, "early_stopping", "patience", "monitor", "l1", "l2", "dropout")
+    with st.expander("Optimiser"):
+        controls.options(entry, options, edit, "optimiser", "rate", "momentum", "decay")
+    with st.expander("Against imbalance", expanded=recipe != recipe.untouched):
+        controls.sampler(task)
+        controls.weights(task, entry)
+shell.describe(task, scored_on="trained on the first fold's training rows, less a fifth for validation")
+
+preset = next((name for name, known in PRESETS.items() if known == recipe), None)
+about = "Each trains for up to 300 epochs in batches of 10, and differs from Plain in one way."
+state.bound(
+    st.pills,
+    "Presets",
+    "network preset",
+    preset,
+    lambda name: state.update({"recipe": PRESETS.get(name, recipe)}),
+    options=list(PRESETS),
+    help=about,
+)
+
+shelf = st.session_state.setdefault("kept runs", {})
+kept = [run for (token, plan, _), run in shelf.items() if (token, plan) == (task.token, view.plan)]
+training = networks.watch(task, recipe, view.plan, kept)
+journal.of(task).note(task, [recipe])
+with st.container(horizontal=True, vertical_alignment="center"):
+    key = (task.token, view.plan, recipe)
+    st.button(
+        "Keep this run",
+        on_click=shelf.update,
+        args=({key: training},),
+        disabled=key in shelf or len(kept) >= len(network.KEPT),
+        help="Its validation curves stay, to compare with the next run's.",
+    )
+    if kept:
+        st.button("Clear kept runs", on_click=shelf.clear)
+        st.html(network.kept_legend(kept), width="content")
+with st.container(key="slot-notes"):
+    notes(training.notes)
+
+st.subheader("On held-out rows", anchor=False)
+aside("These rows were used neither for training nor for the curves above.")
+sides = (
+    Series("The network", network.CURRENT, training.curve),
+    Series("Logistic regression", GREY, training.baseline),
+)
+live.show(
+    task,
+    Panel(
+        *sides,
+        task.positive_name,
+        task.negative_name,
+        charts=("roc", "precision_recall", "histogram"),
+        beta=view.goal.beta,
+    ),
+    view.cut,
+)
+
+st.subheader("Grid search", anchor=False)
+networks.search(task, recipe, view.plan)

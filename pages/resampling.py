@@ -1,0 +1,113 @@
+"""Which rows did the sampler add, copy or remove?"""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from imbcore import SAMPLERS, Recipe, resample
+from imbcore.evaluation import inspection
+from imbcore.export.files import csv_bytes
+from imbcore.figures import curves, resampled
+from imbcore.techniques.weights import relative_weight
+from pages.ui import controls, jobs, navigation, shell, state, tables
+from pages.ui.text import aside, chart, notes, say
+
+PROJECTION = ""
+
+navigation.require_menu()
+task, view = shell.task(), state.view()
+recipe, flat = view.recipe, inspection.is_flat(task)
+with st.sidebar:
+    controls.recipe(task)
+    if view.source.example == "shapes":
+        with st.expander("Generator", expanded=True):
+            controls.generator()
+shell.describe(task)
+
+columns = task.columns_of("number", "category", "date")
+x, y = (
+    (view.x, view.y)
+    if view.x in columns and view.y in columns
+    else tuple(task.features)
+    if flat
+    else (None, None)
+)
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    choices = columns if flat else [PROJECTION, *columns]
+    about = (
+        "A projection flattens all the columns onto the two directions in which the original rows vary most."
+    )
+    named = {"options": choices, "format_func": lambda it: it or "Projection", "help": about, "width": 240}
+    state.bound(
+        st.selectbox,
+        "Across",
+        "x",
+        x or PROJECTION,
+        lambda new: state.update(
+            {"x": new or None, "y": y or next((it for it in columns if it != new), new)}
+        ),
+        **named,
+    )
+    if x and y:
+        state.bound(st.selectbox, "Up", "y", y, lambda new: state.update({"x": x, "y": new or None}), **named)
+    if flat:
+        controls.number_slider(
+            "Threshold", "threshold", view.cut, controls.THRESHOLDS, "The shaded side is flagged."
+        )
+    elif view.source.example != "shapes":
+        st.button(
+            "Try it on 2-D shapes",
+            on_click=tables.choose_example,
+            args=("shapes",),
+            help="Generated points, with sliders and the decision boundary.",
+        )
+
+axes, name = (x, y) if x and y else None, SAMPLERS[recipe.sampler].label
+jobs.ask_first(
+    task,
+    [recipe if flat else Recipe(recipe.sampler, recipe.ratio, grow=recipe.grow)],
+    replace(view.plan, kind="split"),
+)
+picture = jobs.result(
+    f"Resampling with {name}", inspection.picture, task, recipe.sampling, axes, view.plan.seed
+)
+say(resampled.reading(task, picture, name))
+for column, after, shown in zip(st.columns(2), (False, True), (recipe.untouched, recipe), strict=True):
+    grid = (
+        jobs.result(
+            f"Drawing the boundary of {shown.label}", inspection.score_grid, task, shown, view.plan, axes
+        )
+        if flat
+        else None
+    )
+    with column:
+        st.subheader(f"{'After' if after else 'Before'}: {resampled.sizes(picture, after)}", anchor=False)
+        chart(
+            resampled.scatter(task, picture, after, grid, view.cut),
+            "The rows after resampling" if after else "The rows before resampling",
+            key=f"rows {after}",
+        )
+with st.container(key="slot-notes"):
+    notes(picture.notes)
+
+left, right = st.columns(2, gap="large")
+with left:
+    st.subheader("What a class weight does instead", anchor=False)
+    weight = relative_weight(recipe.weights, task, resampled.after_counts(picture))
+    say(curves.loss_reading(weight, task.positive_name))
+    chart(curves.weighted_loss(weight, task.positive_name, task.negative_name), "The loss of one row")
+with right:
+    st.subheader("Take the resampled table", anchor=False)
+    st.dataframe(picture.counts.set_axis(task.class_names).rename(columns=str))
+    say(
+        "Never test on it: copied and synthetic rows are near twins of real ones, so any split of this table leaks, and its class shares are not the real ones."
+    )
+    st.download_button(
+        "Download as CSV",
+        lambda: csv_bytes(resample(task, recipe, view.plan.seed)),
+        "resampled.csv",
+        "text/csv",
+        on_click="ignore",
+        icon=":material/download:",
+    )
+    aside('In original units. The "origin" column marks each row; those marked "removed" are not trained on.')

@@ -1,0 +1,347 @@
+"""The recipe's controls, which several pages share. All of them derive from the registries."""
+
+import html
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from operator import attrgetter
+from typing import Any
+
+import streamlit as st
+
+from imbcore import MODELS, SAMPLERS, Run, Task
+from imbcore.data.generated import SHAPES
+from imbcore.evaluation.goals import GOAL_OPTIONS
+from imbcore.figures.style import class_colours
+from imbcore.techniques.calibration import CALIBRATIONS
+from imbcore.techniques.entries import Entry, Option
+from imbcore.techniques.models import Model
+from imbcore.techniques.recipe import LIMITS, why_not
+from imbcore.values import Frozen
+from pages.ui import state
+from pages.ui.state import bound, control, update
+from pages.ui.text import aside, plain
+
+RATIOS = (0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.7, 0.75, 0.8, 0.9, 1.0)
+THRESHOLDS = (0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.98, 0.99)
+FACTORS = (1.0, 1.5, 2.0, 3.0, 4.0, 5.0, 6.0, 8.0, 10.0, 15.0, 20.0, 30.0, 50.0)
+WEIGHTS = (0.5, 1.5, 2.0, 3.0, 4.0, 5.0, 7.0, 10.0, 15.0, 20.0, 30.0, 50.0, 100.0, 200.0, 500.0, 1000.0)
+
+
+def number_slider(label: str, path: str, value: float, steps: Iterable[float], about: str) -> None:
+    """A slider over round values, and the current one too, which a link may have set to anything."""
+    options = sorted({*steps, value})
+    bound(
+        st.select_slider,
+        label,
+        path,
+        value,
+        lambda new: update({path: new}),
+        options=options,
+        format_func="{:g}".format,
+        help=about,
+    )
+
+
+def option_widget(option: Option, key: str, value: Any, on_change: Callable[[Any], None]) -> None:
+    show = partial(bound, label=option.label, key=key, value=value, on_change=on_change, help=option.help)
+    if option.choices:
+        show(st.selectbox, options=option.choices, format_func=lambda it: str(it).replace("_", " "))
+    elif isinstance(option.default, bool):
+        show(st.toggle)
+    elif isinstance(option.default, str):
+        show(st.text_input)
+    else:
+        kind = type(option.default)
+        step = 1 if kind is int or option.default >= 1 else option.default / 2 or option.high / 20
+        fine = {"format": "%g"} if kind is float else {}
+        show(
+            st.number_input, min_value=kind(option.low), max_value=kind(option.high), step=kind(step), **fine
+        )
+
+
+def fields(owner: str, options: Iterable[Option], *names: str) -> None:
+    """Widgets for those fields of one of the view's parts, such as "plan"."""
+    for option in options:
+        if option.id in names:
+            path = f"{owner}.{option.id}"
+            value = getattr(getattr(state.view(), owner), option.id)
+            option_widget(option, path, value, partial(lambda path, new: update({path: new}), path))
+
+
+def options(
+    entry: Entry, changed: Mapping[str, Any], on_change: Callable[[dict[str, Any]], None], *names: str
+) -> None:
+    """Widgets for a technique's options, or only for those named."""
+    for option in entry.options:
+        if option.id in names or not names:
+            edit = partial(lambda name, new: on_change({**changed, name: new}), option.id)
+            option_widget(option, f"{entry.id}.{option.id}", changed.get(option.id, option.default), edit)
+
+
+def _menu(
+    label: str, name: str, registry: Mapping[str, Any], task: Task, on_change: Callable[[str], None]
+) -> None:
+    def named(key: str) -> str:
+        entry, reason = registry[key], why_not(registry[key], task)
+        group = "" if entry.family in ("None", "Standard") else f"  ·  {entry.family.lower()}"
+        return f"{entry.label} ({reason})" if reason else entry.label + group
+
+    current = getattr(state.view().recipe, name)
+    about = registry[current].explanation
+    bound(
+        st.selectbox,
+        label,
+        f"recipe.{name}",
+        current,
+        on_change,
+        options=list(registry),
+        format_func=named,
+        help=about,
+    )
+
+
+def _choose_sampler(sampler: str) -> None:
+    recipe = state.view().recipe
+    keeps_factor = SAMPLERS[sampler].takes_factor and recipe.sampler != "random_both"
+    changes = {
+        "sampler": sampler,
+        "sampler_options": {},
+        "grow": recipe.grow if keeps_factor else None,
+        "tune": None,
+    }
+    update({f"recipe.{name}": value for name, value in changes.items()})
+
+
+def sampler(task: Task) -> None:
+    _menu("Resampler", "sampler", SAMPLERS, task, _choose_sampler)
+    recipe = state.view().recipe
+    entry = SAMPLERS[recipe.sampler]
+    st.caption(entry.explanation)
+    if recipe.tune:
+        about = "This setting is chosen inside each training fold. Turn this off to set it yourself."
+        bound(
+            st.toggle,
+            plain(recipe.remedy),
+            "tuned",
+            True,
+            lambda _: update({"recipe.tune": None}),
+            help=about,
+        )
+    if recipe.grow and recipe.tune != "grow":
+        number_slider(
+            "Growth factor", "recipe.grow", recipe.grow, FACTORS, "Times the rare class's own size."
+        )
+    if entry.takes_ratio and (not recipe.grow or entry.action == "cuts") and recipe.tune != "ratio":
+        about = "Rare rows for each common row after resampling. At 0.5 the classes are 33% and 67%."
+        number_slider("Ratio", "recipe.ratio", recipe.ratio, RATIOS, about)
+
+
+def sampler_options() -> None:
+    recipe = state.view().recipe
+    entry = SAMPLERS[recipe.sampler]
+    if entry.takes_factor and entry.action != "cuts":
+        about = "Multiply the rare class's own size, instead of aiming for a ratio."
+        bound(
+            st.toggle,
+            "Amount as a growth factor",
+            "by factor",
+            bool(recipe.grow),
+            lambda on: update({"recipe.grow": 2.0 if on else None}),
+            help=about,
+        )
+    options(entry, recipe.sampler_options, lambda new: update({"recipe.sampler_options": new}))
+
+
+def weights(task: Task, model: Model) -> None:
+    recipe = state.view().recipe
+    if not model.takes_weights and not recipe.is_weighted:
+        st.caption(f"**Class weights:** {model.label} takes none.")
+        return
+    given = recipe.weights
+    mode = "None" if given is None else "Balanced" if given == "balanced" else "Custom"
+    start = {"None": None, "Balanced": "balanced", "Custom": 5.0}
+    about = (
+        "How much each class's errors count in training. Balanced makes both classes count equally in all."
+    )
+    named = {"options": list(start), "required": True, "width": "stretch", "help": about}
+    bound(
+        st.segmented_control,
+        "Class weights",
+        "weighting",
+        mode,
+        lambda new: update({"recipe.weights": start[new]}),
+        **named,
+    )
+    if isinstance(given, float):
+        number_slider(
+            plain(f"Weight of {task.positive_name}"),
+            "recipe.weights",
+            given,
+            WEIGHTS,
+            "Other classes have weight 1.",
+        )
+    elif isinstance(given, Mapping):
+        each = {str(label): given.get(label, given.get(str(label), 1.0)) for label in task.classes}
+        for label, name in zip(each, task.class_names, strict=True):
+            edit = partial(lambda label, new: update({"recipe.weights": each | {label: new}}), label)
+            bound(
+                st.number_input,
+                plain(f"Weight of {name}"),
+                f"weight {label}",
+                each[label],
+                edit,
+                min_value=LIMITS["weights"][0],
+                max_value=LIMITS["weights"][1],
+                step=1.0,
+                format="%g",
+            )
+
+
+def column_menu(label: str, path: str, task: Task, none: str, about: str) -> None:
+    """A choice of one of the number columns, or of none."""
+    current = attrgetter(path)(state.view())
+    numbers = [name for name in task.kinds if task.frame[name].dtype.kind in "iuf"]
+    choices = list(dict.fromkeys(["", *numbers, current or ""]))
+    bound(
+        st.selectbox,
+        label,
+        path,
+        current or "",
+        lambda new: update({path: new or None}),
+        options=choices,
+        format_func=lambda it: it or none,
+        help=about,
+    )
+
+
+def weight_options(task: Task) -> None:
+    recipe = state.view().recipe
+    if MODELS[recipe.model].takes_weights:
+        each = Frozen({str(label): 1.0 for label in task.classes})
+        bound(
+            st.toggle,
+            "A weight for each class",
+            "per class",
+            isinstance(recipe.weights, Mapping),
+            lambda on: update({"recipe.weights": each if on else None}),
+            help="Set every class's weight yourself.",
+        )
+        column_menu(
+            "Weight rows by",
+            "recipe.weight_column",
+            task,
+            "No column",
+            "Rows with larger values count for more in training.",
+        )
+
+
+def _choose_model(model: str) -> None:
+    changes: dict[str, Any] = {"recipe.model": model, "recipe.model_options": {}}
+    if state.view().recipe.is_weighted and not MODELS[model].takes_weights:
+        state.notify(f"{MODELS[model].label} takes no weights, so they were set to none.")
+        changes |= {"recipe.weights": None, "recipe.weight_column": None, "recipe.tune": None}
+    update(changes)
+
+
+def recipe(task: Task) -> None:
+    """The few controls that matter most, with the rest one click away."""
+    sampler(task)
+    weights(task, MODELS[state.view().recipe.model])
+    _menu("Model", "model", MODELS, task, _choose_model)
+    more = st.expander("More options", key="more options", on_change="rerun")
+    if more.open:
+        with more:
+            current = state.view().recipe
+            sampler_options()
+            weight_options(task)
+            options(
+                MODELS[current.model],
+                current.model_options,
+                lambda new: update({"recipe.model_options": new}),
+            )
+            calibration()
+
+
+def calibration() -> None:
+    about = " ".join(f"**{label}:** {meaning}" for label, meaning in CALIBRATIONS.values())
+    control(
+        st.selectbox,
+        "Repair probabilities",
+        "recipe.calibration",
+        options=list(CALIBRATIONS),
+        format_func=lambda it: CALIBRATIONS[it][0],
+        help=about,
+    )
+
+
+def costs(task: Task) -> None:
+    goal = state.view().goal
+    for name, error in (("miss", "A miss"), ("alarm", "A false alarm")):
+        column_menu(
+            f"{error} costs",
+            f"goal.{name}_column",
+            task,
+            "A fixed amount",
+            "Or each row's own value in a column.",
+        )
+        if getattr(goal, f"{name}_column") is None:
+            fields("goal", GOAL_OPTIONS, name)
+
+
+def generator() -> None:
+    control(
+        st.selectbox,
+        "Shape",
+        "source.shape.shape",
+        options=list(SHAPES),
+        format_func=SHAPES.get,
+        help="Where the two classes lie.",
+    )
+    shape = state.view().source.shape
+    number_slider(
+        "Rows",
+        "source.shape.rows",
+        shape.rows,
+        (100, 200, 500, 1000, 2000, 5000, 10_000, 20_000),
+        "How many points.",
+    )
+    number_slider(
+        "Prevalence",
+        "source.shape.prevalence",
+        shape.prevalence,
+        (0.005, 0.01, 0.02, 0.05, 0.08, 0.1, 0.2, 0.3, 0.5),
+        "The rare class's share.",
+    )
+    control(
+        st.slider,
+        "Overlap",
+        "source.shape.overlap",
+        min_value=0.0,
+        max_value=1.0,
+        step=0.05,
+        help="How far the classes blur into each other.",
+    )
+    control(
+        st.slider,
+        "Label noise",
+        "source.shape.label_noise",
+        min_value=0.0,
+        max_value=0.5,
+        step=0.05,
+        help="The share of rare labels swapped with common ones.",
+    )
+
+
+def class_counts(task: Task, run: Run) -> None:
+    """Bars of the training rows before and after resampling."""
+    balance, parts = run.balance, []
+    most = max(balance.before.max(), balance.after.max())
+    stages = {"Training rows in a fold": balance.before, "After resampling": balance.after}
+    for title, sizes in list(stages.items())[: 1 + (run.recipe.sampler != "none")]:
+        parts.append(f"<b>{title} ({run.effective_ratio(sizes)})</b>")
+        for name, rows, colour in zip(task.class_names, sizes, class_colours(task), strict=True):
+            bar = f'<i style="width:{rows / most:.1%};background:{colour}"></i>'
+            parts.append(f"<span>{html.escape(name)}</span>{bar}<span>{rows:,.0f}</span>")
+    st.html(f'<div class="count-bars">{"".join(parts)}</div>')
+    if run.recipe.is_weighted:
+        aside(f"With the weights, the model feels a ratio of {run.effective_ratio(balance.weighted)}.")

@@ -1,0 +1,32 @@
+"""What a visitor has tried on a table, and how often they opened its final test set. The report tells both."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import streamlit as st
+
+from imbcore import Recipe, Task
+from imbcore.export.report import FinalTest
+
+
+@dataclass
+class Journal:
+    tried: dict[str, None] = field(default_factory=dict)
+    explored_with: set[str | None] = field(default_factory=set)  # the final sets that were in place, or None
+    compared: dict[str, list[Recipe]] = field(default_factory=dict)  # the latest comparison, by task
+    looks: set[tuple[str, Recipe, float]] = field(default_factory=set)
+
+    def note(self, task: Task, recipes: Iterable[Recipe]) -> None:
+        self.tried.update(dict.fromkeys(recipe.label for recipe in recipes))
+        self.explored_with.add(task.final.source if task.final else None)
+
+    def final_test(self, task: Task) -> FinalTest:
+        if task.final is None:
+            return FinalTest()
+        return FinalTest(len(self.looks), bool(self.explored_with - {task.final.source}))
+
+
+def of(task: Task) -> Journal:
+    """Kept by the table's name and size, so that uploading the file again does not wipe the record."""
+    journals = st.session_state.setdefault("journals", {})
+    return journals.setdefault((task.table.name, task.table.frame.shape), Journal())

@@ -1,0 +1,118 @@
+"""What a lesson is, and the live pieces that lessons share. A lesson is one file in pages/lessons/."""
+
+import importlib
+import pkgutil
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from imbcore import Recipe, Task, Validation
+from imbcore.cache import results
+from imbcore.figures.panel import Panel, series_of
+from pages.ui import jobs, live
+from pages.ui.view import View
+
+T = TypeVar("T")
+Facts = Mapping[str, float]
+
+
+@dataclass(frozen=True)
+class Step:
+    """Predict, try, explain. The texts are templates, filled with what `measure` computes.
+
+    `answers` lists the right one first; they are shown in alphabetical order. `holds` states the claim that
+    the explanation makes, and the tests check it.
+    """
+
+    question: str
+    answers: tuple[str, ...]
+    try_this: str
+    explore: Callable[[Task], object]
+    measure: Callable[[Task], Facts]
+    holds: Callable[[Facts], bool]
+    explanation: str
+    title: str = ""
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """`view` names the lesson's table, and is what the full app opens on afterwards.
+
+    A case study has a `table_shape`, by which an upload is known as its file.
+    """
+
+    id: str
+    number: int
+    title: str
+    view: View
+    steps: tuple[Step, ...]
+    ends_on: str = "lab"
+    table_shape: tuple[int, int] | None = None
+
+
+@cache
+def lessons() -> dict[str, Lesson]:
+    from pages import lessons as folder
+
+    modules = (
+        importlib.import_module(f"{folder.__name__}.{it.name}")
+        for it in pkgutil.iter_modules(folder.__path__)
+    )
+    return {
+        lesson.id: lesson
+        for lesson in sorted((module.LESSON for module in modules), key=lambda it: it.number)
+    }
+
+
+@results
+def facts(task: Task, step: Step) -> Facts:
+    return step.measure(task)
+
+
+def pick(label: str, choices: Mapping[str, T], about: str) -> T:
+    """One of a few named choices; the first to begin with."""
+    name = st.segmented_control(
+        label, list(choices), default=next(iter(choices)), required=True, help=about, wrap=True
+    )
+    return choices[str(name)]
+
+
+def threshold() -> float:
+    """Where the student has left this step's slider."""
+    return st.session_state.get(_threshold_key(), 0.5)
+
+
+def _threshold_key() -> str:
+    return f"threshold {st.session_state['view'].lesson} {st.session_state['view'].step}"
+
+
+def show(task: Task, panel: Panel) -> None:
+    key = _threshold_key()
+    live.show(
+        task,
+        panel,
+        threshold(),
+        lambda value: st.session_state.update({key: value}),
+        max(2, len(panel.charts)),
+    )
+
+
+def panel(
+    task: Task, recipe: Recipe, baseline: Recipe | None = None, plan: Validation = Validation(), **shown: Any
+) -> None:
+    """The Lab's live panel, with only the `metrics` and `charts` that the step needs."""
+    differ = baseline is not None and baseline.model != recipe.model
+    sides = [
+        None if it is None else series_of(jobs.run_of(task, it, plan.once), it.model_name if differ else None)
+        for it in (recipe, baseline)
+    ]
+    assert sides[0] is not None
+    shown = {
+        "metrics": ("recall", "precision", "f1", "accuracy"),
+        "charts": (),
+        "presets": (("Back to 0.5", 0.5),),
+    } | shown
+    show(task, Panel(sides[0], sides[1], task.positive_name, task.negative_name, **shown))

@@ -1,0 +1,59 @@
+"""The menu. It imports nothing heavy, so that the page's frame is on screen while the libraries load."""
+
+import sys
+from pathlib import Path
+
+import streamlit as st
+
+HERE = Path(__file__).parent
+PAGES = {
+    "lab": ("Lab", "science", "What do this resampler, these weights and this threshold do to my errors?"),
+    "data": ("Data", "table", "Was my file read rightly, and what in it will mislead me?"),
+    "resampling": ("Resampling", "scatter_plot", "Which rows did the sampler add, copy or remove?"),
+    "compare": ("Compare", "leaderboard", "Did it help, or would moving the threshold have done the same?"),
+    "network": (
+        "Network",
+        "neurology",
+        "How does a small network train on this, and what stops it overfitting?",
+    ),
+    "decide": ("Decide", "flag", "Which threshold should I deploy?"),
+    "learn": ("Learn", "school", "Learn about class imbalance"),
+}
+STYLE = f"<style>{(HERE / 'app.css').read_text(encoding='utf-8')}</style>"
+
+
+def page(name: str) -> st.Page:
+    title, icon, _ = PAGES[name]
+    return st.Page(HERE.parent / f"{name}.py", title=title, icon=f":material/{icon}:", default=name == "lab")
+
+
+def _register() -> st.Page:
+    st.session_state["has_menu"] = True
+    return st.navigation([page(name) for name in PAGES], position="top")
+
+
+def require_menu() -> None:
+    """On a cold server, Streamlit runs a deep-linked page without app.py. This starts it again properly."""
+    if "has_menu" not in st.session_state:
+        _register()
+        st.rerun()
+
+
+def run() -> None:
+    current = _register()
+    name = current.url_path or "lab"
+    st.set_page_config(f"{current.title} · Imbalance Explorer", ":material/balance:", "wide", 300)
+    st.logo(HERE / "logo.svg")
+    st.html(STYLE)
+    st.session_state["title_slot"] = st.empty()
+    st.session_state["title_slot"].title(PAGES[name][2], anchor=False)
+    with st.empty():
+        if "pages.ui.shell" not in sys.modules:
+            st.info(
+                "Starting up. Soon you can pick a resampler, drag the threshold and watch the errors move."
+            )
+        from pages.ui import shell
+
+        st.empty()
+    with shell.around_page(name):
+        current.run()

@@ -1,0 +1,98 @@
+"""The Network page's pieces: training in view, and the grid search."""
+
+from collections.abc import Sequence
+from itertools import count
+
+import pandas as pd
+import streamlit as st
+
+from imbcore import Recipe, Task, Validation
+from imbcore.evaluation.metrics import METRICS
+from imbcore.evaluation.training import Grid, Training, grid_search, train_in_view
+from imbcore.figures import network
+from imbcore.techniques.network.estimator import OPTIMISERS
+from pages.ui import jobs
+from pages.ui.text import chart, plain, say
+
+GRID_METRICS = ("roc_auc", "average_precision", "brier", "accuracy")
+
+
+def watch(
+    task: Task,
+    recipe: Recipe,
+    plan: Validation,
+    kept: Sequence[Training] = (),
+    curves: Sequence[str] = tuple(network.CURVES),
+) -> Training:
+    """Train the network, with its curves growing as it goes."""
+    jobs.ask_first(task, [recipe], Validation(kind="split"))
+    sentence, frames = st.empty(), count()
+    places = {}
+    for name, column in zip(curves, st.columns(len(curves)), strict=True):
+        column.markdown(f"**{network.CURVES[name]}**")
+        places[name] = column.container(height=network.HEIGHT + 6, border=False).empty()
+
+    def draw(training: Training) -> None:
+        stage = "" if training.is_complete else f"After {len(training.history)} of {training.epochs} epochs: "
+        sentence.info(plain(stage + training.reading), icon=":material/insights:")
+        for name, place in places.items():
+            with place:
+                chart(
+                    network.history(training, name, kept),
+                    f"{network.CURVES[name]} by epoch",
+                    f"{name} {next(frames)}" * (not training.is_complete) or None,
+                )
+
+    training = jobs.follow(
+        "Training", (task.token, recipe, plan), lambda: train_in_view(task, recipe, plan), draw
+    )
+    draw(training)
+    return training
+
+
+def search(task: Task, recipe: Recipe, plan: Validation) -> None:
+    default = Grid()
+    with st.container(horizontal=True):
+        sizes = st.multiselect(
+            "Batch sizes",
+            [6, 10, 15, 16, 25, 32, 64, 128],
+            default.batch_sizes,
+            help="Smaller batches are slower.",
+        )
+        epochs = st.multiselect(
+            "Epoch counts",
+            [10, 20, 40, 80, 100, 200, 300, 400, 500],
+            default.epochs,
+            help="The shorter counts are read off the longest run, so they are free.",
+        )
+        optimisers = st.multiselect(
+            "Optimisers", OPTIMISERS, default.optimisers, help="Each at the learning rate in the sidebar."
+        )
+    grid = Grid(tuple(sorted(sizes)), tuple(sorted(epochs)), tuple(optimisers))
+    job = (task.token, recipe, grid, plan)
+    if st.session_state.get("grid") != job:
+        st.button(
+            "Search",
+            type="primary",
+            on_click=st.session_state.update,
+            kwargs={"grid": job},
+            disabled=not (sizes and epochs and optimisers),
+            help=plain(f"Scores each setting on {plan.description}."),
+        )
+        return
+    metric = st.segmented_control(
+        "Show",
+        GRID_METRICS,
+        default="roc_auc",
+        required=True,
+        format_func=lambda it: METRICS[it].label,
+        help="The mean over the folds.",
+    )
+    place, frames = st.empty(), count()
+
+    def draw(table: pd.DataFrame) -> None:
+        with place.container():
+            say(network.grid_reading(table, str(metric)))
+            chart(network.heat_map(table, str(metric)), "Grid search heat map", f"grid {next(frames)}")
+
+    draw(jobs.follow("Searching the grid", job, lambda: grid_search(task, recipe, grid, plan), draw))

@@ -1,0 +1,133 @@
+"""The frame around every page: the address, messages, errors, and what the sidebar always ends with."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import streamlit as st
+
+from imbcore import ImbcoreError, ReadOptions, Task, Validation
+from imbcore.data.examples import RemoteFile, examples
+from imbcore.values import counted, listed, percent
+from imbcore.workers import single_threaded_blas
+from pages.ui import navigation, state, tables
+from pages.ui.component import mounted
+from pages.ui.jobs import Halt
+from pages.ui.text import aside, plain
+from pages.ui.view import UPLOAD, Source
+
+single_threaded_blas()
+# Streamlit collects garbage after every click; without this it walks all the libraries' objects each time.
+gc.freeze()
+
+LARGE_TYPE = (
+    "<style>html { font-size: 21px !important; } .js-plotly-plot text { font-size: 15px !important; }</style>"
+)
+
+
+@contextmanager
+def around_page(name: str) -> Iterator[None]:
+    state.read_address()
+    state.write_address(name)
+    st.session_state["progress_slot"] = st.empty()
+    st.session_state["message_slot"] = st.container(key="slot-messages")
+    for message in state.messages():
+        st.session_state["message_slot"].warning(plain(message), icon=":material/warning:")
+    with suppress(Halt), explaining(pointing=name not in ("data", "learn")):
+        yield
+    state.write_address(name)
+    _sidebar_foot()
+
+
+@contextmanager
+def explaining(pointing: bool = False) -> Iterator[None]:
+    """Show an error that is meant for the user, optionally with the way to the Data page."""
+    try:
+        yield
+    except ImbcoreError as error:
+        st.error(plain(error), icon=":material/error:")
+        if pointing:
+            st.page_link(
+                navigation.page("data"), label="The target, columns and validation are on the Data page"
+            )
+
+
+def _sidebar_foot() -> None:
+    with st.sidebar.container(horizontal=True, vertical_alignment="center"):
+        about = "Copies a link to this view. An upload is never in the link."
+        uploaded = state.view().source.example == UPLOAD
+        done = "Copied, without your upload" if uploaded else "Copied"
+        mounted("copy_link", {"about": about, "done": done}, key="copy-link", width="content")
+        state.control(st.toggle, "Large type", "large", help="Presentation mode, for a projector.")
+    if state.view().large:
+        st.html(LARGE_TYPE)
+
+
+def task() -> Task:
+    """The visitor's task. A page whose example is not here yet ends with how to get it."""
+    source = state.view().source
+    if source.example != UPLOAD:
+        require_file(source.example)
+    try:
+        return tables.task_of(source)
+    except ImbcoreError as error:
+        entry = examples().get(source.example)
+        fresh = Source(source.example, choices=entry.choices) if entry else Source(UPLOAD)
+        if source == fresh:
+            raise
+        st.session_state["message_slot"].warning(plain(f"{error} The table's defaults are used."))
+        tables.switch_to(fresh)
+        return tables.task_of(fresh)
+
+
+def require_file(example: str) -> None:
+    entry = examples()[example]
+    if not (isinstance(remote := entry.source, RemoteFile) and entry.needs_download):
+        return
+    st.info(plain(f"{entry.about} This file is not part of the app."), icon=":material/cloud_download:")
+    if st.button(f"Download {remote.name}", type="primary"):
+        with explaining():
+            with st.spinner("Downloading"):
+                remote.download()
+            st.rerun()
+    st.markdown(
+        f"Offline? Get [{remote.name}]({remote.address}) on a connected computer, and upload it here."
+    )
+    uploader("Upload the file", f"file {example}")
+    raise Halt
+
+
+def uploader(label: str, key: str) -> None:
+    def take() -> None:
+        if file := st.session_state[key]:
+            tables.upload(file.name, file.getvalue(), ReadOptions())
+
+    kinds = "CSV or other delimited text (also zipped), Excel, Parquet or ARFF. It stays in memory, for you alone."
+    st.file_uploader(label, key=key, on_change=take, help=kinds)
+    if unread := st.session_state.get("unread"):
+        st.error(plain(f"{unread.name} was not taken. {unread.reason}"), icon=":material/error:")
+
+
+def describe(current: Task, plan: Validation | None = None, scored_on: str = "") -> None:
+    """One line on the data, and anything about it that changes how results are to be read."""
+    share = f"{counted(current.counts[current.positive_code], 'row')} of {current.positive_name} ({percent(current.prevalence)})"
+    parts = [
+        current.table.name,
+        counted(len(current.y), "row"),
+        share,
+        scored_on or (plan or state.view().plan.once).description,
+    ]
+    if current.final:
+        parts.append(f"{counted(len(current.final.y), 'row')} set aside")
+    aside(" · ".join(parts))
+    with st.container(key="phone-hint"):
+        st.caption("The controls and the other pages are behind **»** at the top left.")
+    with st.container(key="slot-caveats"):
+        if leaks := current.left_out("leak"):
+            aside(
+                f"Left out because they give the target away: {listed(leaks)}. The Data page can undo that."
+            )
+        if any(call == "Task.sample" for call, _ in current.narrowed_by):
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.warning(f"These results are on a stratified sample of {len(current.y):,} rows.")
+                st.button("Use all rows", on_click=state.update, args=({"source.sample": None},))

@@ -1,0 +1,223 @@
+"""The Compare page's pieces: choosing recipes, the table, and the views behind the tabs."""
+
+from dataclasses import replace
+
+import pandas as pd
+import streamlit as st
+
+from imbcore import MODELS, SAMPLERS, Goal, Recipe, Task, Validation, learning_curve, sweep
+from imbcore.evaluation import sweeps
+from imbcore.evaluation.comparison import BESIDE, Comparison
+from imbcore.evaluation.goals import COMPARABLE, GOAL_OPTIONS
+from imbcore.evaluation.metrics import METRICS, OVER_ALL_THRESHOLDS
+from imbcore.evaluation.study import STUDIES, WEIGHTINGS
+from imbcore.figures import compared, curves
+from imbcore.figures.style import REMEDIES, recipe_colour
+from imbcore.techniques.recipe import TUNABLE
+from pages.ui import controls, jobs, state
+from pages.ui.state import bound, control
+from pages.ui.text import aside, chart, plain, say
+
+CUSTOM = "Your own"
+VERDICT_COLOURS = {
+    "better": "blue",
+    "worse": "orange",
+    "failed": "red",
+    "baseline": "gray",
+    "no detectable difference": "gray",
+}
+
+
+def goal() -> Goal:
+    """The chosen metric, with the beta or the costs that it needs and nothing else."""
+    view = state.view()
+    return replace(view.goal, aim="cost") if view.metric == "cost" else Goal(view.metric, beta=view.goal.beta)
+
+
+def chooser(task: Task) -> None:
+    view = state.view()
+    preset = next((name for name, study in STUDIES.items() if study == view.study), CUSTOM)
+    about = "The Lab's recipe, each model untouched and the majority guess are always included."
+    bound(
+        st.selectbox,
+        "Recipes",
+        "preset",
+        preset,
+        lambda new: state.update({"study": STUDIES.get(new, view.study)}),
+        options=list(dict.fromkeys([*STUDIES, preset])),
+        help=about,
+    )
+    control(
+        st.selectbox,
+        "Judge by",
+        "metric",
+        options=COMPARABLE,
+        format_func=lambda it: METRICS[it].label,
+        help=METRICS[view.metric].meaning,
+    )
+    if view.metric == "f_beta":
+        controls.fields("goal", GOAL_OPTIONS, "beta")
+    if view.metric == "cost":
+        controls.costs(task)
+    with st.expander("Choose your own", expanded=preset == CUSTOM):
+        control(
+            st.multiselect,
+            "Samplers",
+            "study.samplers",
+            options=list(SAMPLERS)[1:],
+            format_func=lambda it: SAMPLERS[it].label,
+            help="Each at ratio 1.",
+        )
+        control(
+            st.multiselect,
+            "Weights",
+            "study.weights",
+            options=list(WEIGHTINGS)[1:],
+            help="Balanced, the positive class's weight, or tuned inside each fold.",
+        )
+        control(
+            st.multiselect,
+            "Models",
+            "study.models",
+            options=list(MODELS),
+            format_func=lambda it: MODELS[it].label,
+            help="Each with its default options.",
+        )
+        control(
+            st.toggle,
+            "Weights with samplers too",
+            "study.crossed",
+            help="Try every weighting on top of every sampler.",
+        )
+        control(
+            st.toggle,
+            "Tuned ratios too",
+            "study.tuned",
+            help="Also choose each sampler's ratio by three inner folds.",
+        )
+
+
+def _open_in_lab(comparison: Comparison) -> None:
+    recipe = comparison.finished[st.session_state["opened row"].row]
+    outcome = comparison.scored.get(recipe)
+    state.update({"recipe": recipe, "threshold": outcome.means["threshold"] if outcome else None})
+    st.session_state["go to"] = "lab"
+
+
+def table(comparison: Comparison, suffix: str = "", clickable: bool = False) -> None:
+    """`suffix` is "_default" to show the side metrics at 0.5."""
+    rows, metric = comparison.table, METRICS[comparison.goal.aim]
+    number = lambda label, about, form="%.3f": st.column_config.NumberColumn(label, help=about, format=form)  # noqa: E731
+    shown = pd.DataFrame(
+        {
+            "open": "Lab",
+            "recipe": compared.short_names(comparison.finished),
+            "verdict": rows["verdict"].map(lambda it: [it]),
+        }
+    )
+    config = {
+        "open": st.column_config.ButtonColumn(
+            "Open", on_click=_open_in_lab, args=(comparison,), key="opened row", width=56
+        )
+        if clickable
+        else None,
+        "recipe": st.column_config.TextColumn("Recipe", pinned=False),
+        "verdict": st.column_config.MultiselectColumn(
+            "Verdict",
+            options=list(VERDICT_COLOURS),
+            color=list(VERDICT_COLOURS.values()),
+            width=185,
+            help="Against the same model untouched, with both thresholds tuned.",
+        ),
+        "default": number("At 0.5", f"{metric.label} at threshold 0.5."),
+        "tuned": number("Tuned", f"{metric.label} at a threshold chosen on the other folds."),
+        "threshold": number("Threshold", "The median of the folds' tuned thresholds.", "%.3g"),
+    }
+    if comparison.goal.aim in OVER_ALL_THRESHOLDS:
+        config |= {
+            "default": None,
+            "tuned": number(metric.label, "No threshold changes it. Thresholds are tuned for F1."),
+        }
+    shown = shown.join(rows[["default", "tuned", "threshold"]])
+    for name in BESIDE:
+        shown[name] = 100 * rows[name + suffix]
+        config[name] = number(
+            "False pos." if name == "false_positive_rate" else METRICS[name].label,
+            METRICS[name].meaning,
+            "%.1f%%",
+        )
+    st.dataframe(shown, column_config=config, hide_index=True, height="content", placeholder="–")
+    for row in rows[rows["verdict"] == "failed"].itertuples():
+        aside(f"{row.recipe} failed: {row.reason}")
+
+
+def overlaid_curves(comparison: Comparison) -> None:
+    recipes = [recipe for recipe in comparison.scored if recipe.model != "dummy"]
+    names = dict(zip(recipes, compared.short_names(recipes), strict=True))
+    picked = st.multiselect(
+        "Recipes to draw", recipes, recipes[:4], format_func=names.get, help="Pooled over the first repeat."
+    )
+    if each := compared.overlaid(comparison, picked):
+        say(
+            "Curves that lie on top of each other rank the rows alike: those recipes differ only in where 0.5 falls."
+        )
+        for column, draw, about in zip(
+            st.columns(2),
+            (curves.roc, curves.precision_recall),
+            ("ROC curves", "Precision-recall curves"),
+            strict=True,
+        ):
+            with column:
+                chart(draw(each).update_layout(height=420), about)
+
+
+def tuning(task: Task, recipe: Recipe, plan: Validation) -> None:
+    sampler, judged = SAMPLERS[recipe.sampler], goal()
+    settings = ["ratio"] * sampler.takes_ratio + ["grow"] * sampler.takes_factor + ["weights"]
+    about = "Sweeps the Lab's recipe. For the ratio or the growth factor, pick a sampler there."
+    setting = st.segmented_control(
+        "Setting to sweep",
+        settings,
+        default=settings[0],
+        required=True,
+        format_func=lambda it: TUNABLE[it].capitalize(),
+        help=about,
+    )
+    assert setting is not None
+    start = recipe.untouched if setting == "weights" else recipe
+    sweep_and_read(task, start, setting, plan, judged)
+    tuned = replace(start, tune=setting, tune_for="f1" if judged.aim == "cost" else judged.aim)
+    st.button(
+        plain(f"Add to the table: {tuned.remedy}"),
+        on_click=state.update,
+        args=({"recipe": tuned},),
+        help="Chooses the value by three inner folds, and scores it on the outer ones. It becomes the Lab's recipe.",
+    )
+
+
+def sweep_and_read(task: Task, recipe: Recipe, setting: str, plan: Validation, judged: Goal) -> None:
+    jobs.ask_first(task, list(sweeps.sweep_recipes(task, recipe, setting).values()), plan)
+    points = jobs.result("Sweeping", sweep, task, recipe, setting, plan, judged)
+    say(sweeps.sweep_reading(points, setting, judged))
+    colour = REMEDIES[SAMPLERS[recipe.sampler].family]
+    chart(
+        compared.banded(points, TUNABLE[setting].capitalize(), judged.aim, colour, ["default", "tuned"]),
+        "The metric against the setting",
+    )
+    _failures(points)
+
+
+def more_data(task: Task, recipe: Recipe, plan: Validation, judged: Goal) -> None:
+    jobs.ask_first(task, [recipe] * 2, plan)
+    points = jobs.result("Drawing the learning curve", learning_curve, task, recipe, plan, judged)
+    say(f"{recipe.label}. {sweeps.learning_reading(points, judged)}")
+    chart(
+        compared.banded(points, "Positive rows trained on", judged.aim, recipe_colour(recipe), ["tuned"]),
+        "Learning curve",
+    )
+    _failures(points)
+
+
+def _failures(points: pd.DataFrame) -> None:
+    for point in points.dropna(subset="reason").itertuples():
+        aside(f"No result at {point.value:g}: {point.reason}")

@@ -1,0 +1,129 @@
+"""The visitor's task. Examples are built once for everyone; an upload stays in its visitor's session."""
+
+import threading
+from dataclasses import dataclass, replace
+from typing import Any
+
+import streamlit as st
+from cachetools import LRUCache, cached
+
+from imbcore import ImbcoreError, ReadOptions, Table, Task, read_table, set_aside, with_final_table
+from imbcore.cache import size_of
+from imbcore.data.examples import examples
+from imbcore.data.generated import Shape
+from imbcore.data.task import make_task
+from imbcore.memory import memory_limit
+from pages.ui import links, state
+from pages.ui.view import UPLOAD, Source
+
+
+@dataclass(frozen=True)
+class Unread:
+    """An upload that gave no task, kept so that other reading options can be tried on it."""
+
+    name: str
+    source: bytes
+    options: ReadOptions
+    reason: str
+
+
+def _shared(share_of_memory: float) -> LRUCache[Any, Any]:
+    """Room for that share of the memory, and always for a few tables, however large."""
+    budget = share_of_memory * memory_limit()
+    return LRUCache(budget, getsizeof=lambda it: min(budget / 4, max(size_of(it.frame), budget / 64)))
+
+
+@cached(_shared(0.03), condition=threading.Condition())
+def _example_table(example: str, shape: Shape) -> Table:
+    entry = examples()[example]
+    return Table(entry.label, shape.frame()) if example == "shapes" else entry.table()
+
+
+def _built(table: Table, source: Source) -> Task:
+    task = make_task(table, source.choices)
+    task = set_aside(task, source.final_share, source.final_plan) if source.final_share else task
+    return task.sample(source.sample) if source.sample and source.sample < len(task.y) else task
+
+
+@cached(_shared(0.03), condition=threading.Condition())
+def example_task(source: Source) -> Task:
+    return _built(_example_table(source.example, source.shape), source)
+
+
+def table_of(source: Source) -> Table:
+    return (
+        st.session_state["upload"]
+        if source.example == UPLOAD
+        else _example_table(source.example, source.shape)
+    )
+
+
+def task_of(source: Source, with_final: bool = True) -> Task:
+    final = st.session_state.get("final_table") if with_final else None
+    if source.example != UPLOAD and final is None:
+        return example_task(source)
+    own, key = st.session_state.setdefault("tasks", LRUCache(3)), (table_of(source), source, final)
+    if key not in own:
+        task = _built(table_of(source), source)
+        own[key] = task if final is None else with_final_table(task, final)
+    return own[key]
+
+
+def change(changes: state.Changes) -> None:
+    """Change how the task is made, unless that gives no task: then nothing changes, and a message says why."""
+    try:
+        new = links.changed(state.view(), changes)
+        task_of(new.source)
+        state.show(new)
+    except ImbcoreError as error:
+        state.notify(str(error))
+
+
+def switch_to(source: Source) -> None:
+    st.session_state.pop("final_table", None)
+    st.session_state.pop("unread", None)
+    state.update({"source": source} | state.for_another_table(state.view()))
+
+
+def choose_example(example: str) -> None:
+    if example == UPLOAD:
+        switch_to(st.session_state["upload_source"])
+    else:
+        if state.view().source.example == UPLOAD:
+            st.session_state["upload_source"] = state.view().source
+        switch_to(Source(example, choices=examples()[example].choices))
+
+
+def upload(name: str, contents: bytes, options: ReadOptions) -> None:
+    """Take a file as the visitor's table. One that gives no task replaces nothing, and waits for other options."""
+    source = Source(UPLOAD)
+    try:
+        table = read_table(contents, name, options)
+        task = _built(table, source)
+    except ImbcoreError as error:
+        st.session_state["unread"] = Unread(name, contents, options, str(error))
+        return
+    st.session_state.update(upload=table, upload_source=source, tasks=LRUCache(3))
+    st.session_state["tasks"][table, source, None] = task
+    switch_to(source)
+
+
+def read_like(first: Table, contents: bytes, name: str) -> Table:
+    """A second file, whose numbers and dates are read as the first's were if it cannot settle them itself."""
+    try:
+        return read_table(contents, name)
+    except ImbcoreError:
+        return read_table(
+            contents, name, ReadOptions(decimal=first.decided.decimal, day_first=first.decided.day_first)
+        )
+
+
+def use_final_file(name: str, contents: bytes) -> None:
+    try:
+        table = read_like(table_of(state.view().source), contents, name)
+        with_final_table(task_of(replace(state.view().source, final_share=0.0)), table)
+    except ImbcoreError as error:
+        state.notify(str(error))
+        return
+    st.session_state["final_table"] = table
+    state.update({"source.final_share": 0.0})
