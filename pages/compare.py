@@ -44,7 +44,7 @@ with table.container():
     studies.table(comparison, "_default" * at_default, clickable=True)
     side = "threshold 0.5" if at_default else "the tuned threshold"
     aside(
-        f"{METRICS[goal.aim].label} at threshold 0.5 and at a threshold tuned on the other folds; the last four columns are at {side}. All are means over the folds."
+        f"{METRICS[goal.aim].label} at threshold 0.5 and at a threshold tuned on the other folds; the last four columns are at {side}. All are means over the folds. The dummy can only flag no one or everyone."
     )
 
 names = ["0.5 against tuned", "Differences", "Fold by fold", "Curves", "Tuning", "Would more data help?"]

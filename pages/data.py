@@ -18,6 +18,7 @@ names = {key: entry.label for key, entry in known.items()}
 if "upload" in st.session_state:
     names = {UPLOAD: f"Your upload: {st.session_state['upload'].name}", **names}
 
+st.caption("Drop in your file as it is. Nothing is stored, and no other visitor can see it.")
 left, right = st.columns(2, gap="medium")
 with left:
     shell.uploader("Upload your table", "upload file")
@@ -61,6 +62,7 @@ with st.container(key="slot-reader"):
         aside(f"How it was read: {' '.join(task.table.notes)}")
     if task.final:
         aside(f"{counted(len(task.final.y), 'row')} ({task.final.source}) are set aside, and shown nowhere.")
+st.subheader("What could mislead you", anchor=False)
 setup.findings(task)
 
 preview, columns, by_class, reading = st.tabs(

@@ -58,7 +58,7 @@ if (
     source = replace(source, example=UPLOAD)
 else:
     shell.require_file(source.example)
-aside(example.about)
+aside(example.about if lesson.table_shape else f"Table: {example.label}")
 if len(lesson.steps) > 1:
     numbers = range(1, len(lesson.steps) + 1)
     names = {at: f"{at}. {it.title}" for at, it in zip(numbers, lesson.steps, strict=True)}
@@ -76,14 +76,10 @@ if len(lesson.steps) > 1:
 
 task = tables.task_of(source, with_final=False)
 measured = jobs.result("Preparing the lesson", facts, task, step)
-with st.container(border=True):
-    answer = st.radio(
-        f"**Predict.** {step.question.format(**measured)}",
-        sorted(step.answers),
-        None,
-        key=f"answer {chosen} {number}",
-        horizontal=True,
-    )
+with st.container(border=True, gap="xsmall"):
+    st.markdown(f"**Predict.** {step.question.format(**measured)}")
+    named = {"key": f"answer {chosen} {number}", "horizontal": True}
+    answer = st.radio("Your prediction", sorted(step.answers), None, label_visibility="collapsed", **named)
 st.markdown(f"**Try it.** {step.try_this.format(**measured)}")
 with shell.explaining():
     step.explore(task)

@@ -62,7 +62,6 @@ with st.container(horizontal=True, vertical_alignment="center"):
     )
     if kept:
         st.button("Clear kept runs", on_click=shelf.clear)
-        st.html(network.kept_legend(kept), width="content")
 with st.container(key="slot-notes"):
     notes(training.notes)
 

@@ -19,3 +19,9 @@ def real_file():
         return Path(folder) / name
 
     return find
+
+
+@pytest.fixture(scope="session")
+def importable():
+    """An environment in which another Python process finds this checkout's imbcore."""
+    return {**os.environ, "PYTHONPATH": str(Path(__file__).parent.parent)}

@@ -50,7 +50,7 @@ def column_findings(
         elif _is_identifier(values, kind):
             names["identifier"].append(name)
         elif reason := _renames_target(values, kind, y) or _marks_class(values, is_rare, rare_name):
-            advice = "It is probably recorded after the outcome, so a model that uses it would fail in use."
+            advice = "It is probably recorded after the outcome."
             leaks.append(Finding("leak", (name,), f'"{name}" gives the target away: {reason}. {advice}'))
         elif _commonest_share(values.iloc[_spaced(np.arange(len(y)))]) > 0.99:
             names["near_constant"].append(name)

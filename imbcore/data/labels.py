@@ -42,8 +42,9 @@ def _native(value: object) -> Label:
 
 
 def _meaning(value: object) -> Label:
-    """The same for every spelling of one value: case, spaces, Unicode form, 1 and 1.0."""
+    """The same for every spelling of one value: case, spaces, Unicode form, a full stop, 1 and 1.0."""
     text = " ".join(unicodedata.normalize("NFKC", str(_native(value))).casefold().split())
+    text = text.removesuffix(".") or text
     if re.fullmatch(r"[+-]?(0|[1-9]\d{0,14})(\.\d+)?", text):
         return _native(float(text))
     return text

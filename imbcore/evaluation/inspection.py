@@ -118,7 +118,7 @@ def picture(task: Task, sampling: Sampling, axes: tuple[str, str] | None, seed: 
     notes = result.notes
     if len(drawn) < len(lineage):
         notes += (
-            f"Thinned for drawing only: {len(drawn):,} of {len(lineage):,} rows, with the rare class first.",
+            f"Thinned for drawing only: {len(drawn):,} of {len(lineage):,} rows, at most {MOST_DRAWN:,} of each class's own and of its added rows.",
         )
     x, y = place(drawn["at"].to_numpy())
     counts = lineage.groupby(["label", "origin"], observed=False).size().unstack()

@@ -40,7 +40,7 @@ class Scale:
 
     @property
     def ticks(self) -> Array:
-        low = 10.0 ** -np.arange(self.decades, 0, -1 if self.decades < 5 else -2)
+        low = 10.0 ** -np.arange(self.decades, 0, -1 if self.decades == 3 else -2)
         return np.concatenate([low, [0.5], np.round(1 - low[::-1], self.decades)])
 
     def stops(self, curves: Sequence[Curve], wanted: Iterable[float]) -> Array:

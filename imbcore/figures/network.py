@@ -29,7 +29,7 @@ CURVES = {
     "average_precision": "Average precision",
 }
 HEIGHT = 250
-CURRENT = REMEDIES["Add rows"]
+CURRENT = REMEDIES["Adds"]
 KEPT = tuple(colour for colour in OTHER_CLASSES if colour not in (CURRENT, GREY))
 
 
@@ -44,7 +44,6 @@ def history(training: Training, name: str, kept: Sequence[Training] = ()) -> go.
             literal(f"kept {at + 1}"),
             KEPT[at % len(KEPT)],
             width=1.5,
-            showlegend=False,
             **hover,
         )
         for at, run in enumerate(kept)
@@ -59,7 +58,7 @@ def history(training: Training, name: str, kept: Sequence[Training] = ()) -> go.
         labels.append(
             label_at(epochs, training.majority, "always the majority", xanchor="right", yanchor="top")
         )
-    for text, epoch, height in (("best", training.best_epoch, 1), ("stop", training.stopped_epoch, 0.88)):
+    for text, epoch, height in (("best", training.best_epoch, 1.11), ("stop", training.stopped_epoch, 0.98)):
         if epoch:
             shapes.append(
                 {
@@ -78,15 +77,28 @@ def history(training: Training, name: str, kept: Sequence[Training] = ()) -> go.
                 )
             )
     values = axis(tickformat=".0%" if name in ("accuracy", "recall") else "")
-    return figure(traces, axis("Epoch", range=(0, epochs)), values, HEIGHT, shapes=shapes, annotations=labels)
+    return figure(
+        traces,
+        axis("Epoch", range=(0, epochs)),
+        values,
+        HEIGHT,
+        shapes=shapes,
+        annotations=labels,
+        showlegend=False,
+        margin={"l": 36, "r": 12, "t": 20, "b": 44},
+    )
 
 
-def kept_legend(kept: Sequence[Training]) -> str:
-    """HTML. The names are too long for a legend inside each chart."""
+def legend(kept: Sequence[Training]) -> str:
+    """HTML, once for all the charts. The names are too long to fit inside each."""
     names = {recipe: name for name, recipe in PRESETS.items()}
-    return "<br>".join(
-        f'<b style="color:{colour}">━</b> {html.escape(names.get(run.recipe, run.recipe.label))}'
+    lines = [(GREY, "training"), (CURRENT, "validation")]
+    lines += [
+        (colour, f"kept: {names.get(run.recipe, run.recipe.label)}")
         for run, colour in zip(kept, KEPT, strict=False)
+    ]
+    return " &emsp; ".join(
+        f'<b style="color:{colour}">━━</b>&nbsp;{html.escape(name)}' for colour, name in lines
     )
 
 

@@ -137,7 +137,7 @@ class Panel:
         return {
             "id": name,
             "label": label,
-            "aside": f"all-majority: {majority}" if name == "accuracy" else "",
+            "aside": f"(majority: {majority})" if name == "accuracy" else "",
             "help": metric.meaning,
             "sign": metric.sign,
             "format": "share" if name in AS_SHARES else "count" if name == "cost" else "decimal",
@@ -191,7 +191,7 @@ class Panel:
 def _listed(values: Any) -> Any:
     if isinstance(values, list):
         return values
-    rounded = np.round(values, 5)
+    rounded = np.round(values, 6)
     return np.where(np.isnan(rounded), np.array(None), rounded).tolist()
 
 

@@ -5,13 +5,13 @@ import plotly.graph_objects as go
 
 from imbcore.data.task import Task
 from imbcore.evaluation.inspection import Picture
-from imbcore.figures.style import GREY, Trace, axis, class_colours, faded, figure, line, literal
+from imbcore.figures.style import Trace, axis, class_colours, faded, figure, line, literal
 from imbcore.values import Array, counted, ratio_text
 
 MARKS = {
     "synthetic": {"symbol": "diamond-open", "size": 6, "opacity": 0.55},
     "kept": {"symbol": "circle", "size": 6, "opacity": 0.7},
-    "removed": {"symbol": "x-thin-open", "size": 6, "opacity": 0.6},
+    "removed": {"symbol": "x-thin-open", "size": 7, "opacity": 0.6},
     "copied": {"symbol": "circle-open", "size": 12, "opacity": 0.35},
 }
 Boundary = tuple[Array, Array, Array]
@@ -30,12 +30,12 @@ def scatter(
             some = points[(points["label"] == code) & (points["origin"] == origin)]
             if len(some):
                 name = literal(task.class_names[code], 22) + (f", {origin}" if after else "")
-                colour = GREY if origin == "removed" and len(task.classes) == 2 else colours[code]
                 dots = {"type": "scatter", "mode": "markers", "x": some["x"], "y": some["y"], "name": name}
                 traces.append(
-                    dots | {"marker": mark | {"color": colour}, "hovertemplate": "%{x:.4~g}, %{y:.4~g}"}
+                    dots
+                    | {"marker": mark | {"color": colours[code]}, "hovertemplate": "%{x:.4~g}, %{y:.4~g}"}
                 )
-    if len(picture.links):
+    if after and len(picture.links):
         gaps = np.full(len(picture.links), None)
         xs, ys = (
             np.column_stack([picture.links[:, end], picture.links[:, end + 2], gaps]).ravel()
@@ -65,14 +65,15 @@ def scatter(
             )
         )
     legend = {"orientation": "h", "y": -0.16, "yanchor": "top", "itemsizing": "constant"}
-    margin = {"l": 52, "r": 8, "t": 8, "b": 110}
+    margin = {"l": 52, "r": 8, "t": 8, "b": 120, "autoexpand": False}
     return figure(traces, *axes, height=480, legend=legend, margin=margin, dragmode="zoom")
 
 
 def _boundary(grid: Boundary, threshold: float, colour: str) -> Trace:
     xs, ys, scores = grid
     region = {"type": "contour", "x": xs, "y": ys, "z": scores.astype(np.float32), "hoverinfo": "skip"}
-    rule = {"contours": {"type": "constraint", "operation": ">=", "value": threshold}}
+    # A constraint contour shades the side where its condition fails.
+    rule = {"contours": {"type": "constraint", "operation": "<", "value": threshold}}
     return (
         region
         | rule

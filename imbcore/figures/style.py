@@ -19,10 +19,10 @@ POSITIVE, NEGATIVE, GREY = "#E0660F", "#3C93D1", "#868C96"
 OTHER_CLASSES = (NEGATIVE, "#009E73", "#CC79A7", "#C9A100", "#8667DB", "#56C4D6", "#96643C", GREY)
 REMEDIES = {
     "None": "#009E73",
-    "Add rows": "#8667DB",
-    "Remove rows": "#CC5F9B",
-    "Clean the border": "#B08A00",
-    "Add and remove": "#1C9DB0",
+    "Adds": "#8667DB",
+    "Removes": "#CC5F9B",
+    "Cleans": "#B08A00",
+    "Both": "#1C9DB0",
 }
 DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
 # Fixed, so that the live markers can be placed without asking Plotly where its axes are.

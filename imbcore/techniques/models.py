@@ -252,7 +252,7 @@ _ENTRIES = (
     ),
     Model(
         id="dummy",
-        label="Always the majority",
+        label="Majority-class dummy",
         family="Classic",
         explanation="Ignores the columns: every row scores the class's share. The floor to beat.",
         make=lambda b: DummyClassifier(),
@@ -261,7 +261,7 @@ _ENTRIES = (
     Model(
         id="balanced_forest",
         label="Balanced forest",
-        family="Built for imbalance",
+        family="For imbalance",
         explanation="A forest whose every tree sees equally many rows of each class.",
         options=(_trees(100), _depth(0), _leaf(1)),
         make=lambda b: balanced.BalancedRandomForestClassifier(**b.seeded),
@@ -271,7 +271,7 @@ _ENTRIES = (
     Model(
         id="balanced_bagging",
         label="Balanced bagging",
-        family="Built for imbalance",
+        family="For imbalance",
         explanation="The vote of full trees, each on an undersampled draw of the rows.",
         options=(
             _trees(30),
@@ -285,7 +285,7 @@ _ENTRIES = (
     Model(
         id="easy_ensemble",
         label="EasyEnsemble",
-        family="Built for imbalance",
+        family="For imbalance",
         explanation="The vote of AdaBoost models, each on an undersampled draw of the rows.",
         options=(
             _trees(10, "Boosted models"),
@@ -299,7 +299,7 @@ _ENTRIES = (
     Model(
         id="rusboost",
         label="RUSBoost",
-        family="Built for imbalance",
+        family="For imbalance",
         explanation="AdaBoost with a fresh undersampling before each tree.",
         # At the library's rate of 1 and depth of 1, boosting gives up after a handful of trees.
         options=(_trees(50), _rate(0.05), _depth(3, low=1)),
@@ -312,7 +312,7 @@ _ENTRIES = (
     Model(
         id="isolation_forest",
         label="Isolation forest",
-        family="Anomaly detection",
+        family="Anomaly",
         explanation="Learns the majority class alone, and flags rows that are easy to set apart from it.",
         options=(
             _trees(100),
@@ -327,7 +327,7 @@ _ENTRIES = (
     Model(
         id="autoencoder",
         label="Autoencoder",
-        family="Anomaly detection",
+        family="Anomaly",
         explanation="Learns to reproduce the majority class, and flags rows that it reproduces badly.",
         options=(
             Option("layers", "Hidden layers", "16, 4, 16", "The narrowest layer forces a summary.", 1, 512),

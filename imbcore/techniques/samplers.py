@@ -137,7 +137,7 @@ _ENTRIES = (
     Sampler(
         id="random_over",
         label="Random oversampling",
-        family="Add rows",
+        family="Adds",
         explanation="Copy rows of the rare class.",
         options=(JITTER,),
         make=_random_over,
@@ -146,8 +146,8 @@ _ENTRIES = (
     Sampler(
         id="smote",
         label="SMOTE",
-        family="Add rows",
-        explanation="Make new rare rows between neighbouring ones. Categories take their neighbours' commonest.",
+        family="Adds",
+        explanation="Make new rare rows between neighbouring ones.",
         options=(PARTNERS,),
         make=_smote,
         action="grows",
@@ -157,7 +157,7 @@ _ENTRIES = (
     Sampler(
         id="adasyn",
         label="ADASYN",
-        family="Add rows",
+        family="Adds",
         explanation="Like SMOTE, with more new rows where the rare class is outnumbered.",
         options=(_neighbours("n_neighbors", 5, PARTNERS.help),),
         make=lambda r: over.ADASYN(**r.shared, **r.within_class("n_neighbors")),
@@ -169,7 +169,7 @@ _ENTRIES = (
     Sampler(
         id="borderline_smote",
         label="Borderline SMOTE",
-        family="Add rows",
+        family="Adds",
         explanation="SMOTE from only the rare rows that lie near the other class.",
         options=(PARTNERS, BORDER),
         make=lambda r: over.BorderlineSMOTE(**r.shared, **r.within_class(), **r.among_all("m_neighbors")),
@@ -180,7 +180,7 @@ _ENTRIES = (
     Sampler(
         id="svm_smote",
         label="SVM SMOTE",
-        family="Add rows",
+        family="Adds",
         explanation="SMOTE from the rare rows that an SVM finds on the boundary.",
         options=(PARTNERS, BORDER),
         make=lambda r: over.SVMSMOTE(**r.shared, **r.within_class(), **r.among_all("m_neighbors")),
@@ -192,7 +192,7 @@ _ENTRIES = (
     Sampler(
         id="kmeans_smote",
         label="KMeans SMOTE",
-        family="Add rows",
+        family="Adds",
         explanation="SMOTE inside the clusters where the rare class is commoner than average.",
         options=(
             _neighbours("k_neighbors", 2, PARTNERS.help),
@@ -207,7 +207,7 @@ _ENTRIES = (
     Sampler(
         id="random_under",
         label="Random undersampling",
-        family="Remove rows",
+        family="Removes",
         explanation="Drop rows of the common class at random.",
         make=lambda r: under.RandomUnderSampler(**r.shared),
         action="cuts",
@@ -215,7 +215,7 @@ _ENTRIES = (
     Sampler(
         id="near_miss",
         label="NearMiss",
-        family="Remove rows",
+        family="Removes",
         explanation="Keep the common rows that lie closest to the rare class.",
         options=(
             Option(
@@ -234,7 +234,7 @@ _ENTRIES = (
     Sampler(
         id="cluster_centroids",
         label="Cluster centroids",
-        family="Remove rows",
+        family="Removes",
         explanation="Replace the common class with the centres of its clusters.",
         make=lambda r: under.ClusterCentroids(**r.shared),
         action="cuts",
@@ -244,7 +244,7 @@ _ENTRIES = (
     Sampler(
         id="instance_hardness",
         label="Instance hardness",
-        family="Remove rows",
+        family="Removes",
         explanation="Drop the common rows that a forest finds hardest to classify.",
         make=lambda r: under.InstanceHardnessThreshold(cv=max(2, min(5, *r.counts.values())), **r.shared),
         action="cuts",
@@ -253,7 +253,7 @@ _ENTRIES = (
     Sampler(
         id="tomek",
         label="Tomek links",
-        family="Clean the border",
+        family="Cleans",
         explanation="Where two rows of different classes are each other's nearest, drop the common one.",
         make=lambda r: under.TomekLinks(sampling_strategy=r.strategy),
         action="cleans",
@@ -262,7 +262,7 @@ _ENTRIES = (
     Sampler(
         id="enn",
         label="ENN",
-        family="Clean the border",
+        family="Cleans",
         explanation="Edited nearest neighbours: drop common rows that have a neighbour of another class.",
         options=(JUDGES,),
         make=_editing(under.EditedNearestNeighbours),
@@ -273,7 +273,7 @@ _ENTRIES = (
     Sampler(
         id="repeated_enn",
         label="Repeated ENN",
-        family="Clean the border",
+        family="Cleans",
         explanation="Run ENN again and again, until it drops nothing more.",
         options=(JUDGES,),
         make=_editing(under.RepeatedEditedNearestNeighbours),
@@ -284,7 +284,7 @@ _ENTRIES = (
     Sampler(
         id="all_knn",
         label="AllKNN",
-        family="Clean the border",
+        family="Cleans",
         explanation="Run ENN with one neighbour, then two, and so on.",
         options=(JUDGES,),
         make=_editing(under.AllKNN),
@@ -295,7 +295,7 @@ _ENTRIES = (
     Sampler(
         id="neighbourhood_cleaning",
         label="Neighbourhood cleaning",
-        family="Clean the border",
+        family="Cleans",
         explanation="Drop common rows that their neighbours outvote, or that outvote a rare row.",
         options=(JUDGES,),
         make=_editing(under.NeighbourhoodCleaningRule),
@@ -306,7 +306,7 @@ _ENTRIES = (
     Sampler(
         id="condensed_nn",
         label="Condensed NN",
-        family="Clean the border",
+        family="Cleans",
         explanation="Keep only the common rows that a nearest-neighbour rule needs. Slow.",
         make=lambda r: under.CondensedNearestNeighbour(**r.shared),
         action="cleans",
@@ -316,7 +316,7 @@ _ENTRIES = (
     Sampler(
         id="one_sided_selection",
         label="One-sided selection",
-        family="Clean the border",
+        family="Cleans",
         explanation="Drop common rows far from the border, then those in Tomek links.",
         make=lambda r: under.OneSidedSelection(**r.shared),
         action="cleans",
@@ -326,7 +326,7 @@ _ENTRIES = (
     Sampler(
         id="random_both",
         label="Random over and under",
-        family="Add and remove",
+        family="Both",
         explanation="Copy the rare rows by a factor, then drop common rows to match.",
         first="random_over",
         make=lambda r: under.RandomUnderSampler(**r.shared),
@@ -335,7 +335,7 @@ _ENTRIES = (
     Sampler(
         id="smote_enn",
         label="SMOTE + ENN",
-        family="Add and remove",
+        family="Both",
         explanation="SMOTE, then drop rows of any class that have a neighbour of another.",
         options=(PARTNERS, _neighbours("n_neighbors", 3, JUDGES.help, "Cleaning neighbours")),
         first="smote",
@@ -347,7 +347,7 @@ _ENTRIES = (
     Sampler(
         id="smote_tomek",
         label="SMOTE + Tomek",
-        family="Add and remove",
+        family="Both",
         explanation="SMOTE, then drop both rows of every Tomek link.",
         options=(PARTNERS,),
         first="smote",

@@ -83,7 +83,7 @@ def _menu(
 ) -> None:
     def named(key: str) -> str:
         entry, reason = registry[key], why_not(registry[key], task)
-        group = "" if entry.family in ("None", "Standard") else f"  ·  {entry.family.lower()}"
+        group = "" if entry.family in ("None", "Standard") else f" · {entry.family.lower()}"
         return f"{entry.label} ({reason})" if reason else entry.label + group
 
     current = getattr(state.view().recipe, name)
@@ -163,7 +163,7 @@ def weights(task: Task, model: Model) -> None:
     about = (
         "How much each class's errors count in training. Balanced makes both classes count equally in all."
     )
-    named = {"options": list(start), "required": True, "width": "stretch", "help": about}
+    named = {"options": list(start), "required": True, "width": "stretch", "wrap": False, "help": about}
     bound(
         st.segmented_control,
         "Class weights",

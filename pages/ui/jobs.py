@@ -73,10 +73,14 @@ def _show_progress(
     draw: Callable[[T], None] | None,
 ) -> None:
     slot, drawn, drawn_at = st.session_state["progress_slot"], None, 0.0
-    with slot.container(key="progress", horizontal=True, vertical_alignment="bottom", border=True):
+    number = next(st.session_state["job_numbers"])
+    with slot.container(key=f"progress-{number}", horizontal=True, vertical_alignment="bottom", border=True):
         bar = st.progress(0.0, plain(label))
         st.button(
-            "Stop", on_click=st.session_state.update, kwargs={"stopped": (key, reached)}, key=f"stop {label}"
+            "Stop",
+            on_click=st.session_state.update,
+            kwargs={"stopped": (key, reached)},
+            key=f"stop {number} {label}",
         )
     while not finished.done():
         # Each update is also Streamlit's chance to interrupt this script for a newer click.

@@ -5,7 +5,8 @@ const panels = new WeakMap();
 
 const FORMATS = {
   count: (value) => (typeof value === "string" ? value : Math.round(value).toLocaleString("en-US")),
-  share: (value) => `${(100 * value).toFixed(1)}%`,
+  // One more digit near the ends, so that a few rows do not read as none or all.
+  share: (value) => `${(100 * value).toFixed(Math.abs(value - 0.5) > 0.499 && value % 1 ? (Math.abs(value - 0.5) > 0.4999 ? 4 : 2) : 1)}%`,
   decimal: (value) => value.toFixed(3),
 };
 

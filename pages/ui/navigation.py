@@ -42,7 +42,7 @@ def require_menu() -> None:
 def run() -> None:
     current = _register()
     name = current.url_path or "lab"
-    st.set_page_config(f"{current.title} · Imbalance Explorer", ":material/balance:", "wide", 300)
+    st.set_page_config(f"{current.title} · Imbalance Explorer", ":material/balance:", "wide", 320)
     st.logo(HERE / "logo.svg")
     st.html(STYLE)
     st.session_state["title_slot"] = st.empty()

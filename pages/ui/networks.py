@@ -27,6 +27,7 @@ def watch(
     """Train the network, with its curves growing as it goes."""
     jobs.ask_first(task, [recipe], Validation(kind="split"))
     sentence, frames = st.empty(), count()
+    st.html(network.legend(kept))
     places = {}
     for name, column in zip(curves, st.columns(len(curves)), strict=True):
         column.markdown(f"**{network.CURVES[name]}**")

@@ -147,6 +147,7 @@ def target_and_class(task: Task) -> None:
         placeholder="None",
         help="The model never sees these.",
         select_all=False,
+        wrap=True,
     )
 
 
@@ -192,12 +193,19 @@ def findings(task: Task) -> None:
             icon=":material/check_circle:",
         )
     for number, finding in enumerate(task.findings):
-        with st.container(horizontal=True, vertical_alignment="center", border=True):
-            status, label, changes = _mend(task, finding) or ("Noted", "", {})
-            colour = "green" if status in ("Left out", "Kept together", "Repeated") else "orange"
-            st.markdown(f":{colour}-badge[{status}] {plain(finding.message)}", width="stretch")
-            if label:
-                st.button(label, key=f"mend {number} {finding.code}", on_click=tables.change, args=(changes,))
+        status, label, changes = _mend(task, finding) or ("Noted", "", {})
+        colour = "green" if status in ("Left out", "Kept together", "Repeated") else "orange"
+        badge, text, action = st.columns([1.2, 8, 1.8], vertical_alignment="center")
+        badge.badge(status, color=colour)
+        text.markdown(plain(finding.message))
+        if label:
+            action.button(
+                label,
+                f"mend {number} {finding.code}",
+                on_click=tables.change,
+                args=(changes,),
+                width="stretch",
+            )
 
 
 @results

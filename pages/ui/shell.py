@@ -3,6 +3,7 @@
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 
 import streamlit as st
 
@@ -30,6 +31,7 @@ def around_page(name: str) -> Iterator[None]:
     state.read_address()
     state.write_address(name)
     st.session_state["progress_slot"] = st.empty()
+    st.session_state["job_numbers"] = count()
     st.session_state["message_slot"] = st.container(key="slot-messages")
     for message in state.messages():
         st.session_state["message_slot"].warning(plain(message), icon=":material/warning:")

@@ -66,8 +66,8 @@ def bound(
     **named: Any,
 ) -> Any:
     """A widget that shows `value` and reports edits, so that it keeps no state of its own to lose."""
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
+    # Set on every run: after a change of page the key lives on, but the browser's widget is a new one.
+    st.session_state[key] = value
     widget(label, key=key, on_change=lambda: on_change(st.session_state[key]), **named)
     return value
 

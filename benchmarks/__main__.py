@@ -1,0 +1,23 @@
+"""python -m benchmarks [NAME ...]. With no name, all of them."""
+
+import sys
+
+from benchmarks import classroom, core, honesty, network, page
+
+ALL = (
+    page.lab,
+    page.large_upload,
+    classroom.classroom,
+    core.comparisons,
+    core.functions,
+    core.reading,
+    core.growth,
+)
+ALL += (network.network, honesty.false_verdicts, honesty.optimism)
+
+if __name__ == "__main__":
+    known = {benchmark.__name__: benchmark for benchmark in ALL}
+    if not known.keys() >= set(sys.argv[1:]):
+        sys.exit(f"Choose from: {', '.join(known)}")
+    for name in sys.argv[1:] or known:
+        known[name]()

@@ -1,0 +1,155 @@
+"""Through imbcore, beside plain pipelines. Every timing starts from a fresh task, so nothing is cached."""
+
+import io
+import tempfile
+import tracemalloc
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+from sklearn.model_selection import TunedThresholdClassifierCV, cross_val_predict, cross_validate
+
+import imbcore
+from benchmarks import plain
+from benchmarks.printing import heading, line, seconds
+from benchmarks.tables import table
+from imbcore import Goal, Recipe, Task, Validation
+
+SIZES = {1000: 0.05, 30_000: 0.01, 285_000: 0.0017}
+
+
+def comparisons() -> None:
+    heading(
+        "Comparing 11 samplers x 2 weightings x 5 folds",
+        "Table",
+        "Model",
+        "Plain (s)",
+        "Ours (s)",
+        "Times as fast",
+        "Largest AUC gap",
+    )
+    cases = [("numeric", 4000, "logistic"), ("numeric", 20_000, "logistic"), ("mixed", 4000, "logistic")]
+    cases += [("text", 4000, "logistic"), ("numeric", 2000, "forest"), ("numeric", 4000, "boosting")]
+    for kind, rows, model in cases:
+        line(f"{rows:,} {kind}", model, *_comparison(table(kind, rows), model))
+
+
+def _comparison(frame: pd.DataFrame, model: str) -> tuple[float, float, float, str]:
+    X, y = frame.drop(columns="label"), frame["label"]
+    grid = [(sampler, weights) for sampler in plain.SAMPLERS for weights in (None, "balanced")]
+    aucs: dict[str, np.ndarray] = {}
+
+    def theirs() -> None:
+        runs = (
+            cross_validate(plain.pipeline(X, *it, model), X, y, cv=plain.FOLDS, scoring="roc_auc", n_jobs=2)
+            for it in grid
+        )
+        aucs["plain"] = np.array([run["test_score"].mean() for run in runs])
+
+    def ours() -> None:
+        recipes = [Recipe(sampler, weights=weights, model=model) for sampler, weights in grid]
+        aucs["ours"] = imbcore.compare(Task.from_table(frame), recipes, Validation()).table["roc_auc"][
+            : len(grid)
+        ]
+
+    cross_validate(plain.pipeline(X, "smote"), X, y, n_jobs=2)  # Starting the workers is not charged to them.
+    slow, fast = seconds(theirs), seconds(ours, 3)
+    return slow, fast, slow / fast, f"{np.abs(aucs['plain'] - aucs['ours']).max():.4f}"
+
+
+def _actions(frame: pd.DataFrame) -> dict[str, tuple[Callable[[], object], Callable[[Task], object]]]:
+    X, y, smote = frame.drop(columns="label"), frame["label"], Recipe("smote")
+    pipeline = plain.pipeline(X, "smote")
+    return {
+        "evaluate, untouched": (
+            lambda: cross_val_predict(plain.pipeline(X), X, y, cv=plain.FOLDS),
+            imbcore.evaluate,
+        ),
+        "evaluate, SMOTE": (
+            lambda: cross_val_predict(pipeline, X, y, cv=plain.FOLDS),
+            partial(imbcore.evaluate, recipe=smote),
+        ),
+        "decide": (
+            lambda: cross_validate(
+                TunedThresholdClassifierCV(pipeline, scoring="f1", cv=0.3), X, y, cv=plain.FOLDS
+            ),
+            lambda task: imbcore.decide(task, smote, Goal("f1")),
+        ),
+        "deploy": (lambda: clone(pipeline).fit(X, y), lambda task: imbcore.deploy(task, smote)),
+        "resample": (
+            lambda: clone(pipeline[:2]).fit_resample(X, y),
+            lambda task: imbcore.resample(task, smote),
+        ),
+    }
+
+
+def functions() -> None:
+    names = list(_actions(table("numeric", 100)))
+    heading(
+        "Public functions on a fresh task: our seconds (times as fast as plain)",
+        "Table",
+        *names,
+        "script",
+        "report",
+    )
+    for kind in ("numeric", "mixed", "text"):
+        for rows, prevalence in SIZES.items():
+            frame, cells = table(kind, rows, 30, prevalence), []
+            task = Task.from_table(frame)
+            for theirs, ours in _actions(frame).values():
+                # The plain way takes many minutes on the largest mixed table.
+                fast = seconds(lambda it=ours, task=task: it(_fresh(task)))
+                skipped = kind == "mixed" and rows > 100_000 and cells
+                cells.append(f"{fast:.2g}" + ("" if skipped else f" ({seconds(theirs) / fast:.1f}x)"))
+            smote = Recipe("smote")
+            decision, compared = (
+                imbcore.decide(task, smote, Goal("f1")),
+                imbcore.compare(task, [smote], Validation()),
+            )
+            cells += [
+                f"{seconds(partial(imbcore.script, task, smote)):.2g}",
+                f"{seconds(partial(imbcore.report, task, decision, compared)):.2g}",
+            ]
+            line(f"{rows:,} {kind}", *cells)
+
+
+def _fresh(task: Task) -> Task:
+    return replace(task)
+
+
+def reading() -> None:
+    heading("A clean 285,000 x 31 CSV to a task", "From", "pandas.read_csv (s)", "Ours (s)", "Times as long")
+    with tempfile.TemporaryDirectory() as folder:
+        table("numeric", 285_000, 30, 0.0017).to_csv(path := Path(folder) / "large.csv", index=False)
+        contents = path.read_bytes()
+        for name, theirs, ours in (
+            ("an upload's bytes", lambda: io.BytesIO(contents), contents),
+            ("a path", lambda: path, path),
+        ):
+            bare = seconds(lambda it=theirs: pd.read_csv(it()), 5)
+            whole = seconds(lambda it=ours: Task.from_table(imbcore.read_table(it, "large.csv")), 5)
+            line(name, bare, whole, whole / bare)
+
+
+def growth() -> None:
+    heading(
+        "From 28,500 rows to 285,000: bytes to a SMOTE run", "Table", "Times the time", "Times the memory"
+    )
+    for kind in ("numeric", "mixed", "text"):
+        costs = []
+        for rows in (28_500, 285_000):
+            contents = table(kind, rows, 30, 0.0017).to_csv(index=False).encode()
+
+            def job(contents: bytes = contents) -> None:
+                imbcore.evaluate(Task.from_table(imbcore.read_table(contents, "t.csv")), Recipe("smote"))
+
+            took = seconds(job, 3)
+            tracemalloc.start()
+            job()
+            costs.append(np.array([took, tracemalloc.get_traced_memory()[1]]))
+            tracemalloc.stop()
+        line(kind, *(costs[1] / costs[0]))

@@ -1,0 +1,130 @@
+"""Through the page, in Chromium: dragging, changing settings, returning, starting cold and a large upload."""
+
+import statistics
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from playwright.sync_api import Browser, Page
+
+from benchmarks.harness import Server, choose, chromium, serve, settle
+from benchmarks.printing import heading, line, peak_memory
+from benchmarks.tables import table
+
+PLAIN_APP = Path(__file__).with_name("plain_app.py")
+# From the last press of a button or key to the last change in any chart or table.
+STOPWATCH = """() => {
+    for (const kind of ["pointerup", "keyup"]) addEventListener(kind, () => (window.acted = performance.now()), true);
+    new MutationObserver((changes) => {
+        const drawn = ".js-plotly-plot, [data-testid=stTable], [data-testid=stDataFrame], .live-layer";
+        if (changes.some((change) => change.target.closest?.(drawn))) window.drawn = performance.now();
+    }).observe(document.body, { childList: true, subtree: true, attributes: true });
+}"""
+DRAG = """async (slider) => {
+    const frames = [], work = [];
+    for (let step = 0; step <= 240; step++) {
+        frames.push(await new Promise(requestAnimationFrame));
+        const began = performance.now();
+        slider.value = 0.5 + 0.4 * Math.sin(step / 20);
+        slider.dispatchEvent(new Event("input"));
+        slider.getBoundingClientRect();
+        work.push(performance.now() - began);
+    }
+    return [240000 / (frames.at(-1) - frames[0]), work.sort((a, b) => a - b)[120]];
+}"""
+
+
+@contextmanager
+def both_apps(frame: object) -> Iterator[Callable[[str], object]]:
+    """A function that starts "ours" or "plain" on that table, and gives its address."""
+    with tempfile.TemporaryDirectory() as folder:
+        frame.to_csv(Path(folder) / "table.csv", index=False)
+        environment = {"IMBCORE_DATA_DIR": folder, "PLAIN_TABLE": str(Path(folder) / "table.csv")}
+
+        @contextmanager
+        def start(app: str) -> Iterator[Server]:
+            with (
+                serve(PLAIN_APP, environment) if app == "plain" else serve(environment=environment) as server
+            ):
+                yield Server(server.url + "/?example=file:table.csv", server.pid)
+
+        yield start
+
+
+def opened(browser: Browser, url: str) -> Page:
+    page = browser.new_context(viewport={"width": 1440, "height": 900}).new_page()
+    page.goto(url)
+    page.wait_for_selector(".js-plotly-plot .main-svg", timeout=120_000)
+    return page
+
+
+def timed(page: Page, action: Callable[[], object]) -> float:
+    action()
+    page.wait_for_function("window.drawn > window.acted", timeout=120_000)
+    settle(page)
+    page.wait_for_function("performance.now() - window.drawn > 500")
+    return page.evaluate("(window.drawn - window.acted) / 1000")
+
+
+def session(page: Page, with_search: bool) -> dict[str, float]:
+    """The median time of each kind of action."""
+    settle(page)
+    page.evaluate(STOPWATCH)
+    times: dict[str, list[float]] = {"new sampler": [], "new weights": [], "setting seen before": []}
+
+    def weigh(mode: str) -> float:
+        return timed(page, page.get_by_role("radio", name=mode, exact=True).click)
+
+    for sampler in (
+        "Random undersampling",
+        "SMOTE",
+        "Random oversampling",
+        "ADASYN",
+        *(["Tomek links"] * with_search),
+    ):
+        times["new sampler"].append(timed(page, lambda it=sampler: choose(page, "Resampler", it)))
+        times["new weights"].append(weigh("Custom"))
+        times["setting seen before"].append(weigh("None"))
+    return {name: statistics.median(values) for name, values in times.items()}
+
+
+def lab() -> None:
+    heading("The Lab in Chromium", "Table", "Action", "Plain (s)", "Ours (s)", "Times as fast")
+    drags = []
+    with chromium() as browser:
+        for kind, rows in (("mixed", 5000), ("numeric", 30_000), ("numeric", 200_000)):
+            found = {}
+            with both_apps(table(kind, rows, prevalence=0.03)) as start:
+                for app in ("plain", "ours"):
+                    began = time.perf_counter()
+                    with start(app) as server:
+                        page = opened(browser, server.url)
+                        found[app] = {"server start to first chart": time.perf_counter() - began} | session(
+                            page, rows <= 5000
+                        )
+                        if app == "ours":
+                            drags.append(
+                                (rows, *page.get_by_role("slider", name="Decision threshold").evaluate(DRAG))
+                            )
+                        page.context.close()
+            for action, plain in found["plain"].items():
+                line(f"{rows:,} {kind}", action, plain, found["ours"][action], plain / found["ours"][action])
+    heading("Dragging the threshold", "Rows", "Frames a second", "Work in a frame (ms)")
+    for rows, rate, work in drags:
+        line(f"{rows:,}", round(rate), work)
+
+
+def large_upload() -> None:
+    heading("285,000 x 31 from upload to a live SMOTE panel, told of a 2,700 MB limit", "Seconds", "Peak MB")
+    with tempfile.TemporaryDirectory() as folder, chromium() as browser:
+        table("numeric", 285_000, 30, 0.0017).to_csv(path := Path(folder) / "large.csv", index=False)
+        with serve(environment={"IMBCORE_MEMORY_MB": "2700"}) as server, peak_memory(server.pid) as peak:
+            page = opened(browser, server.url + "/data")
+            began = time.perf_counter()
+            page.locator("input[type=file]").set_input_files(path)
+            page.get_by_text("large.csv: 285,000 rows").wait_for(timeout=120_000)
+            page.get_by_role("link", name="Lab").first.click()
+            page.get_by_test_id("count-tp").wait_for(timeout=120_000)
+            line(time.perf_counter() - began, round(peak[0]))

@@ -1,0 +1,50 @@
+"""Timing, and results as Markdown tables."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+import psutil
+
+
+def heading(title: str, *columns: str) -> None:
+    print(f"\n### {title}\n\n| {' | '.join(columns)} |\n|{'---|' * len(columns)}", flush=True)
+
+
+def line(*cells: object) -> None:
+    texts = (
+        f"{cell:,.0f}" if abs(cell) >= 100 else f"{cell:.3g}" for cell in cells if isinstance(cell, float)
+    )
+    print(
+        f"| {' | '.join(next(texts) if isinstance(cell, float) else str(cell) for cell in cells)} |",
+        flush=True,
+    )
+
+
+def seconds(action: Callable[[], object], within: float = 1.0) -> float:
+    """The best of up to three tries; one, if that takes longer than `within`."""
+    times: list[float] = []
+    while len(times) < 3 and sum(times) < within:
+        began = time.perf_counter()
+        action()
+        times.append(time.perf_counter() - began)
+    return min(times)
+
+
+@contextmanager
+def peak_memory(pid: int) -> Iterator[list[float]]:
+    """A list whose one item is the most MB that the process and its children have held so far."""
+    peak, done, process = [0.0], threading.Event(), psutil.Process(pid)
+
+    def watch() -> None:
+        while not done.wait(0.02):
+            with suppress(psutil.Error):
+                held = sum(it.memory_info().rss for it in (process, *process.children(recursive=True)))
+                peak[0] = max(peak[0], held / 2**20)
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield peak
+    finally:
+        done.set()

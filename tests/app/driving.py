@@ -1,0 +1,58 @@
+"""Driving the app without a browser."""
+
+import json
+from pathlib import Path
+
+from streamlit.testing.v1 import AppTest
+
+APP = Path(__file__).parents[2] / "app.py"
+
+
+def checked(app):
+    assert not app.exception, app.exception[0].stack_trace
+    return app
+
+
+def opened(page="lab", **link):
+    app = AppTest.from_file(APP, default_timeout=120)
+    app.query_params.update(link)
+    return checked(app.run()) if page == "lab" else go(app, page)
+
+
+def go(app, page):
+    return checked(app.switch_page(f"pages/{page}.py").run())
+
+
+def labelled(elements, label):
+    return next(element for element in elements if element.label == label)
+
+
+def upload(app, name, contents):
+    return checked(
+        go(app, "data").file_uploader(key="upload file").set_value((name, contents, "text/csv")).run()
+    )
+
+
+def tab(app, key, name):
+    app.session_state[key] = name
+    return checked(app.run())
+
+
+def panel(app):
+    return next(data for it in app.get("bidi_component") if "columns" in (data := json.loads(it.proto.json)))
+
+
+def counts(app):
+    data = panel(app)
+    stop = data["thresholds"].index(data["threshold"])
+    return [data["columns"][f"chosen.{name}"][stop] for name in ("tp", "fp", "fn", "tn")]
+
+
+def expected_counts(run, threshold=0.5):
+    return [run.metrics(threshold)[name] for name in ("tp", "fp", "fn", "tn")]
+
+
+def said(app):
+    """All the page's sentences, without Markdown's escapes."""
+    elements = (*app.markdown, *app.caption, *app.info, *app.warning, *app.error, *app.success)
+    return " ".join(element.value for element in elements).replace("\\", "").replace("\N{WORD JOINER}", "")

@@ -1,0 +1,60 @@
+import numpy as np
+import pytest
+
+import imbcore
+from imbcore import ImbcoreError, Recipe, Task, Validation
+from imbcore.evaluation import fitting
+from imbcore.evaluation.folds import held_back
+from imbcore.evaluation.training import PRESETS, Grid, grid_search, train_in_view
+from tests import tables
+
+
+def network(sampler="none", **options):
+    return Recipe(sampler, model="network", model_options=options)
+
+
+def trained(task, recipe):
+    return list(train_in_view(task, recipe, Validation()))[-1]
+
+
+def test_validation_rows_are_split_off_before_resampling():
+    task = Task.from_table(tables.numeric(500, 50))
+    split = imbcore.splits(task, Validation())[0]
+    held = held_back(task, split)
+    fitted, rows = fitting.set_up(task, network("random_over"), held)
+    watched = fitting.watched_rows(task, fitted, held)
+    assert (np.bincount(rows.y).tolist(), np.bincount(watched.y).tolist()) == ([288, 288], [72, 8])
+    assert not np.isin(watched.X[:, 0], rows.X[:, 0]).any()
+    assert not np.isin(held.test, split.test).any()
+
+
+def test_overfitting_is_called_and_early_stopping_ends_it():
+    task = imbcore.example("noise")
+    wide = {"layers": "64, 64", "rate": 0.01, "epochs": 80}
+    assert trained(task, network(**wide)).reading.startswith("It overfits")
+    assert "does not clearly overfit" in trained(task, network(epochs=5)).reading
+    stopped = trained(task, network(**wide, early_stopping=True, patience=5))
+    assert stopped.stopped_epoch == stopped.best_epoch + 5 == len(stopped.history)
+
+
+def test_shorter_epoch_counts_are_read_off_the_longest_run():
+    task, plan = Task.from_table(tables.numeric()), Validation(3)
+    table = list(grid_search(task, network(), Grid((16, 64), (2, 6), ("adam", "rmsprop")), plan))[-1]
+    alone = imbcore.compare(
+        task, [network(batch_size=64, epochs=2, optimiser="rmsprop")], plan, "roc_auc"
+    ).table
+    assert len(table) == 8
+    assert table.query("batch_size == 64 and epochs == 2 and optimiser == 'rmsprop'")[
+        "roc_auc"
+    ].item() == pytest.approx(alone["roc_auc"][0])
+
+
+def test_divergence_is_a_message():
+    with pytest.raises(ImbcoreError, match="Lower the learning rate"):
+        trained(Task.from_table(tables.numeric()), network(optimiser="sgd", rate=100, momentum=0.99))
+
+
+def test_every_preset_trains_for_300_epochs_in_batches_of_10():
+    assert {(it.model_options["epochs"], it.model_options["batch_size"]) for it in PRESETS.values()} == {
+        (300, 10)
+    }

@@ -1,0 +1,77 @@
+import csv
+import io
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import imbcore
+from imbcore import Goal, ImbcoreError, Recipe, Task
+from imbcore.export.files import csv_bytes, model_bytes, scored_table
+from imbcore.export.report import FinalTest
+from tests import tables
+
+LOAD = "import pickle, sys, pandas; print(*pickle.load(open(sys.argv[1], 'rb')).predict(pandas.read_csv(sys.argv[2])))"
+
+
+def test_a_csv_holds_no_live_formula_and_keeps_negative_numbers():
+    frame = pd.DataFrame(
+        {"=sum": ["=1+1", " @cmd", "-2+3", "-1.5", "ok", None], "n": [-1.5, 2, 3, 4, 5, np.nan]}
+    )
+    rows = list(csv.reader(io.StringIO(csv_bytes(frame).decode())))
+    assert [row[0] for row in rows] == ["'=sum", "'=1+1", "' @cmd", "'-2+3", "-1.5", "ok", ""]
+    assert (rows[1][1], rows[-1][1]) == ("-1.5", "")
+
+
+@pytest.mark.parametrize(
+    "recipe", [Recipe("smote", calibration="isotonic"), Recipe(model="network")], ids=["smote", "network"]
+)
+def test_the_model_loads_in_a_fresh_process_and_follows_its_threshold(recipe, tmp_path, importable):
+    frame = tables.dated().assign(note=tables.text().message)
+    frame.drop(columns="label").to_csv(tmp_path / "new.csv", index=False)
+    model = imbcore.deploy(Task.from_table(frame), recipe, threshold=0.2)
+    (tmp_path / "model.pkl").write_bytes(model_bytes(model))
+    command = [sys.executable, "-c", LOAD, tmp_path / "model.pkl", tmp_path / "new.csv"]
+    printed = subprocess.run(command, capture_output=True, text=True, check=True, env=importable).stdout
+    expected = (model.predict_proba(frame)[:, 1] >= 0.2).astype(int)
+    assert list(map(int, printed.split())) == expected.tolist()
+    assert 0 < expected.sum() < 300
+
+
+def test_new_rows_may_have_new_categories_gaps_and_other_spellings():
+    frame = tables.mixed()
+    model = imbcore.deploy(Task.from_table(frame), Recipe())
+    new = frame.head(3).drop(columns="label")
+    same = scored_table(model, new.assign(v0=new.v0.str.upper()).iloc[:, ::-1])["score"]
+    np.testing.assert_allclose(same, model.predict_proba(frame)[:3, 1])
+    filled = model.predict_proba(new.assign(v0="never seen", v3=frame.v3.median()))
+    np.testing.assert_allclose(model.predict_proba(new.assign(v0="nor this", v3=np.nan)), filled)
+    with pytest.raises(ImbcoreError, match='lacks "v3" and "v4"'):
+        model.predict(new.drop(columns=["v3", "v4"]))
+    with pytest.raises(ImbcoreError, match="should hold numbers"):
+        model.predict(new.assign(v3="tall"))
+
+
+def test_the_report_tells_the_whole_story_and_holds_no_markup_of_the_users():
+    frame = tables.numeric().rename(columns={"v0": "<img src=x>"})
+    task = Task.from_table(frame.assign(label=frame.label.map({0: "ok", 1: "</script><b>bad"})))
+    task = imbcore.set_aside(task, 0.2)
+    decision, compared = (
+        imbcore.decide(task, Recipe("smote"), Goal("cost")),
+        imbcore.compare(task, [Recipe("smote")]),
+    )
+    final = FinalTest(2, True, imbcore.final_curve(task, Recipe("smote")))
+    page = imbcore.report(task, decision, compared, tried=["Tomek <i>"], final=final)
+    body = page.partition("</head>")[2]
+    assert not any(markup in body for markup in ("<img", "<b>bad", "<i>", "<script src"))
+    for told in (
+        "&lt;img src=x&gt;",
+        "opened 2 times",
+        "after exploring began",
+        f"<b>{decision.threshold}</b>",
+        "scikit-learn 1.9",
+        "Nadeau-Bengio",
+    ):
+        assert told in body

@@ -1,0 +1,84 @@
+import json
+
+import numpy as np
+import pytest
+
+import imbcore
+from imbcore import Recipe, Task
+from imbcore.evaluation import inspection
+from imbcore.evaluation.stops import Scale
+from imbcore.figures import classes, curves
+from imbcore.figures.panel import Panel, series_of
+from imbcore.figures.style import literal
+from tests import tables
+
+
+def payload_of(task, recipe, **settings):
+    runs = imbcore.evaluate(task, recipe), imbcore.evaluate(task)
+    panel = Panel(*map(series_of, runs), "a", "b", **settings)
+    return panel.payload(panel.figures(), 0.123456), *runs
+
+
+def test_every_stop_holds_the_runs_own_metrics():
+    payload, run, untouched = payload_of(imbcore.example("fraud"), Recipe("smote"))
+    json.dumps(payload, allow_nan=False)
+    assert {0, 0.123456, 0.5, 1} <= set(payload["thresholds"])
+    assert (np.diff(payload["columns"]["position"]) >= 0).all()
+    for stop, threshold in enumerate(payload["thresholds"]):
+        ours, theirs = run.metrics(threshold), untouched.metrics(threshold)
+        assert [payload["columns"][f"chosen.{name}"][stop] for name in ("tp", "fp", "fn", "tn")] == list(
+            ours.values()
+        )[:4]
+        assert payload["columns"]["change.f1"][stop] == pytest.approx(ours["f1"] - theirs["f1"], abs=1e-6)
+    assert payload["columns"]["chosen.precision"][-1] is None
+
+
+def test_the_twin_finds_as_many_with_the_fewest_flags():
+    payload, _, untouched = payload_of(imbcore.example("fraud"), Recipe("smote"), twin=True)
+    columns, ranked = payload["columns"], untouched.scores.sort_values("score", ascending=False)
+    assert columns["baseline.tp"] == columns["chosen.tp"]
+    stop = payload["thresholds"].index(0.5)
+    needed = (ranked.actual.cumsum() < columns["chosen.tp"][stop]).sum() + 1
+    assert columns["baseline.fp"][stop] == needed - columns["chosen.tp"][stop]
+
+
+def test_stops_are_dense_where_a_rare_class_scores_and_do_not_grow_with_the_rows():
+    task = Task.from_table(tables.numeric(50_000, 100))
+    payload, *_ = payload_of(task, Recipe(weights=20_000))
+    thresholds = np.array(payload["thresholds"])
+    assert min((thresholds < 0.01).sum(), (thresholds > 0.99).sum()) > 60
+    assert len(thresholds) < 650
+
+
+def test_the_histogram_counts_every_row_once():
+    curve = imbcore.evaluate(imbcore.example("fraud"), Recipe(model="knn")).curve
+    negative, positive = curves.histogram(curve, Scale(), "a", "b").data
+    assert (sum(positive.customdata), sum(negative.customdata), sum(positive.y)) == pytest.approx(
+        (150, 4850, 1)
+    )
+
+
+@pytest.mark.parametrize("column", ["v0", "v1", "v3", "when", "site"])
+def test_a_column_is_charted_as_shares_of_each_class(column):
+    drawn = classes.column_by_class(Task.from_table(tables.dated()), column)
+    assert all(0.5 < sum(trace.y) < 1.0001 for trace in drawn.data)
+    assert len(drawn.data) == 2
+
+
+def test_a_users_text_is_not_markup_in_a_chart():
+    assert literal("<b>$y$ %{x}") == "&lt;b&gt;&#36;y&#36; &#37;{x}"
+
+
+def test_a_picture_is_thinned_but_keeps_the_rare_class_and_counts_every_row():
+    picture = inspection.picture(imbcore.example("fraud"), Recipe("random_under").sampling, None)
+    assert picture.counts.to_numpy().tolist() == [[150, 0, 0, 0], [150, 0, 0, 4700]]
+    assert (picture.points["label"] == 0).sum() == 150
+    assert "Thinned for drawing only" in picture.notes[-1]
+
+
+def test_each_tomek_link_joins_a_removed_row_to_a_rare_one():
+    picture = inspection.picture(imbcore.example("shapes"), Recipe("tomek").sampling, ("x", "y"))
+    points = picture.points.set_index(["x", "y"])
+    assert len(picture.links) == (points["origin"] == "removed").sum() > 0
+    for x0, y0, x1, y1 in picture.links:
+        assert sorted(points.loc[[(x0, y0), (x1, y1)], "origin"]) == ["kept", "removed"]
