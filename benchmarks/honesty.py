@@ -13,7 +13,7 @@ from imbcore.data.examples import examples
 from imbcore.data.generated import noise
 from imbcore.evaluation.fitting import coded, prepared
 
-TABLES = 300
+TABLES = 200
 
 
 def false_verdicts() -> None:

@@ -1,14 +1,17 @@
 """Which technique is best here, and is the difference real?"""
 
+from pages.ui import navigation
+
+navigation.require_menu()
+
 import streamlit as st
 
 from imbcore.evaluation.comparison import Comparison, compare_stepwise, steadier
 from imbcore.evaluation.metrics import METRICS
 from imbcore.figures import compared
-from pages.ui import jobs, journal, navigation, shell, state, studies
+from pages.ui import jobs, journal, shell, state, studies
 from pages.ui.text import aside, chart, plain, say
 
-navigation.require_menu()
 if st.session_state.pop("go to", None):
     st.switch_page(navigation.page("lab"))
 task, view = shell.task(), state.view()

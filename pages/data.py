@@ -1,18 +1,21 @@
 """Was my file read rightly, how imbalanced is it, and what in it will mislead me?"""
 
+from pages.ui import navigation
+
+navigation.require_menu()
+
 import streamlit as st
 
 from imbcore import splits
 from imbcore.data.examples import examples
 from imbcore.figures import classes
 from imbcore.values import counted
-from pages.ui import controls, navigation, setup, shell, state, tables
+from pages.ui import controls, setup, shell, state, tables
 from pages.ui.text import aside, chart, say
 from pages.ui.view import UPLOAD
 
 PREVIEW_ROWS = 200
 
-navigation.require_menu()
 view, known = state.view(), examples()
 names = {key: entry.label for key, entry in known.items()}
 if "upload" in st.session_state:

@@ -1,12 +1,16 @@
 """Which threshold should I deploy, and how do I take the work with me?"""
 
+from pages.ui import navigation
+
+navigation.require_menu()
+
 import streamlit as st
 
 from imbcore import decide
 from imbcore.figures.curves import Series
 from imbcore.figures.panel import Panel
 from imbcore.figures.style import recipe_colour
-from pages.ui import controls, deciding, downloads, jobs, journal, live, navigation, shell, state
+from pages.ui import controls, deciding, downloads, jobs, journal, live, shell, state
 from pages.ui.text import plain
 
 METRICS = (
@@ -21,7 +25,6 @@ METRICS = (
     "mcc",
 )
 
-navigation.require_menu()
 task, view = shell.task(), state.view()
 with st.sidebar:
     deciding.goal_controls(task)

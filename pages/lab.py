@@ -1,13 +1,16 @@
 """What do this resampler, these weights and this threshold do to my errors?"""
 
+from pages.ui import navigation
+
+navigation.require_menu()
+
 import streamlit as st
 
 from imbcore.figures import classes, curves
 from imbcore.figures.panel import Panel, series_of
-from pages.ui import controls, jobs, journal, live, navigation, shell, state
+from pages.ui import controls, jobs, journal, live, shell, state
 from pages.ui.text import chart, notes, say
 
-navigation.require_menu()
 task, view = shell.task(), state.view()
 with st.sidebar:
     controls.recipe(task)

@@ -1,17 +1,20 @@
 """Teach me, or my class."""
 
+from pages.ui import navigation
+
+navigation.require_menu()
+
 from dataclasses import replace
 
 import streamlit as st
 
 from imbcore.data.examples import examples
-from pages.ui import jobs, navigation, shell, state, tables
+from pages.ui import jobs, shell, state, tables
 from pages.ui.glossary import GLOSSARY
 from pages.ui.lesson import facts, lessons
 from pages.ui.text import aside
 from pages.ui.view import UPLOAD
 
-navigation.require_menu()
 view, known = state.view(), lessons()
 titles = {
     it.id: f"Case study: {it.title}" if it.table_shape else f"{it.number}. {it.title}"
@@ -78,8 +81,8 @@ task = tables.task_of(source, with_final=False)
 measured = jobs.result("Preparing the lesson", facts, task, step)
 with st.container(border=True, gap="xsmall"):
     st.markdown(f"**Predict.** {step.question.format(**measured)}")
-    named = {"key": f"answer {chosen} {number}", "horizontal": True}
-    answer = st.radio("Your prediction", sorted(step.answers), None, label_visibility="collapsed", **named)
+    key = f"answer {chosen} {number}"
+    answer = st.radio("Your prediction", sorted(step.answers), None, key=key, horizontal=True, label_visibility="collapsed")
 st.markdown(f"**Try it.** {step.try_this.format(**measured)}")
 with shell.explaining():
     step.explore(task)

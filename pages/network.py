@@ -1,5 +1,9 @@
 """How does a small neural network train on this, and what stops it overfitting?"""
 
+from pages.ui import navigation
+
+navigation.require_menu()
+
 from dataclasses import replace
 
 import streamlit as st
@@ -10,10 +14,9 @@ from imbcore.figures import network
 from imbcore.figures.curves import Series
 from imbcore.figures.panel import Panel
 from imbcore.figures.style import GREY
-from pages.ui import controls, journal, live, navigation, networks, shell, state
+from pages.ui import controls, journal, live, networks, shell, state
 from pages.ui.text import aside, notes
 
-navigation.require_menu()
 task, view = shell.task(), state.view()
 recipe = (
     view.recipe if view.recipe.model == "network" else replace(view.recipe, model="network", model_options={})

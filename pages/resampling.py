@@ -1,5 +1,9 @@
 """Which rows did the sampler add, copy or remove?"""
 
+from pages.ui import navigation
+
+navigation.require_menu()
+
 from dataclasses import replace
 
 import streamlit as st
@@ -9,12 +13,11 @@ from imbcore.evaluation import inspection
 from imbcore.export.files import csv_bytes
 from imbcore.figures import curves, resampled
 from imbcore.techniques.weights import relative_weight
-from pages.ui import controls, jobs, navigation, shell, state, tables
+from pages.ui import controls, jobs, shell, state, tables
 from pages.ui.text import aside, chart, notes, say
 
 PROJECTION = ""
 
-navigation.require_menu()
 task, view = shell.task(), state.view()
 recipe, flat = view.recipe, inspection.is_flat(task)
 with st.sidebar:

@@ -17,7 +17,7 @@ def numeric(rows=300, positives=40, columns=8, seed=0):
         columns,
         n_informative=4,
         n_redundant=0,
-        weights=[1 - positives / rows],
+        weights=[(n + 0.01) / rows for n in (rows - positives, positives)],
         flip_y=0,
         random_state=seed,
     )

@@ -30,7 +30,7 @@ MOST_DENSE_WORDS = 500
 def coded(task: Task) -> tuple[Coder, Coded, Array]:
     """The task's coder, its coded rows, and which number columns have gaps."""
     coder, rows = Coder.of(task)
-    return coder, rows, np.isnan(rows.numbers).any(axis=0)
+    return coder, rows, np.asarray(np.isnan(rows.numbers).any(axis=0))
 
 
 @matrices

@@ -152,7 +152,7 @@ def set_aside(task: Task, share: float, plan: Validation = Validation()) -> Task
 
 
 def _has_both_sides(task: Task, rows: Array) -> bool:
-    return 0 < np.count_nonzero(task.y[rows] == task.positive_code) < len(rows)
+    return 0 < int((task.y[rows] == task.positive_code).sum()) < len(rows)
 
 
 def _thinned(train: Array, y: Array, plan: Validation) -> Array:
@@ -246,7 +246,7 @@ def _require_enough(task: Task, y: Array, units: Array, plan: Validation) -> Non
     needed = 2 if plan.kind == "split" else plan.folds
     is_positive = y == task.positive_code
     for name, side in ((task.positive_name, is_positive), (task.negative_name, ~is_positive)):
-        if (have := np.count_nonzero(np.bincount(units[side]))) < needed:
+        if (have := int(np.count_nonzero(np.bincount(units[side])))) < needed:
             noun = "group" if plan.kind == "group" else "row" if have == side.sum() else "different row"
             mend = (
                 f"Use {have} folds, or add"

@@ -13,7 +13,7 @@ from imbcore.evaluation.deployed import deploy
 from imbcore.evaluation.fitting import prepared, resampled
 from imbcore.evaluation.folds import Validation, whole
 from imbcore.techniques.encoding import dense, stack
-from imbcore.techniques.recipe import Recipe, check_fits
+from imbcore.techniques.recipe import Recipe, check_sampling
 from imbcore.techniques.resampling import Resampled, Sampling
 from imbcore.techniques.variants import nearest_other
 from imbcore.values import Array
@@ -24,6 +24,7 @@ MOST_DRAWN = 1200  # for each class and origin
 
 
 def _resampled(task: Task, sampling: Sampling, seed: int) -> Resampled:
+    check_sampling(sampling, task)
     split = whole(task, Validation(seed=seed))
     (result,) = in_parallel([lambda: resampled(task, split, sampling)], long=len(task.y) > 10_000)
     return result
@@ -65,7 +66,6 @@ def resample(task: Task, recipe: Recipe, seed: int = 0) -> pd.DataFrame:
 
     The table's own rows come first, each "kept" or "removed"; then the "copied" and "synthetic" ones.
     """
-    check_fits(Recipe(**vars(recipe) | {"model": "logistic", "model_options": {}}), task)
     result = _resampled(task, recipe.sampling, seed)
     lineage = _lineage(task, result)
     frame = _in_original_units(task, result, lineage["at"].to_numpy(), seed)
@@ -94,7 +94,6 @@ def _projection(task: Task, seed: int) -> PCA | None:
 @results
 def picture(task: Task, sampling: Sampling, axes: tuple[str, str] | None, seed: int = 0) -> Picture:
     """On two of the task's columns, or with `axes=None` on principal components of the original rows."""
-    check_fits(Recipe(sampling.sampler, sampler_options=sampling.options), task)
     result = _resampled(task, sampling, seed)
     _, X = prepared(task, whole(task, Validation(seed=seed)))
     everything = X if result.made is None else stack([X, result.made])

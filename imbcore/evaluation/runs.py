@@ -202,15 +202,16 @@ def _attempt(task: Task, recipe: Recipe, batch: tuple[Split, ...]) -> tuple[Fold
         return ImbcoreError(str(error))  # without the traceback, which holds the fold's matrices
 
 
+def _batches(recipe: Recipe, cuts: Sequence[Split]) -> list[tuple[Split, ...]]:
+    """A repeat's networks train as one stack; other models train a fold at a time."""
+    return [tuple(batch) for _, batch in groupby(cuts, lambda cut: cut.repeat if recipe.model == "network" else cut)]
+
+
 def score_all(
     task: Task, work: Sequence[tuple[Recipe, Sequence[Split]]], long: bool
 ) -> Generator[list[Fold] | ImbcoreError, None, None]:
     """Each recipe's folds as they finish, or the first reason that one of them failed."""
-    jobs = []
-    for recipe, its_splits in work:
-        # A repeat's networks train as one stack.
-        together = groupby(its_splits, lambda split: split.repeat if recipe.model == "network" else split)
-        jobs.append([partial(_attempt, task, recipe, tuple(batch)) for _, batch in together])
+    jobs = [[partial(_attempt, task, recipe, batch) for batch in _batches(recipe, cuts)] for recipe, cuts in work]
     with closing(in_parallel([job for its_jobs in jobs for job in its_jobs], long)) as finished:
         for its_jobs in jobs:
             batches = list(islice(finished, len(its_jobs)))

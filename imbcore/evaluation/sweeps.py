@@ -58,14 +58,14 @@ def sweep(task: Task, recipe: Recipe, setting: str, plan: Validation, goal: Goal
 
 def learning_curve(task: Task, recipe: Recipe, plan: Validation, goal: Goal) -> pd.DataFrame:
     """The metric against the number of positives trained on. All classes are thinned alike."""
-    points = []
+    points: dict[float, Run | ImbcoreError] = {}
     for share in TRAINING_SHARES:
         thinned = replace(plan, train_share=share)
         positives = np.mean(
             [np.sum(task.y[cut.train] == task.positive_code) for cut in splits(task, thinned)]
         )
-        points.append((round(positives), *evaluate_all(task, [recipe], thinned)))
-    return _table(task, list(dict(points).items()), goal)
+        (points[round(positives)],) = evaluate_all(task, [recipe], thinned)
+    return _table(task, list(points.items()), goal)
 
 
 def sweep_reading(table: pd.DataFrame, setting: str, goal: Goal) -> str:

@@ -9,7 +9,7 @@ from pyarrow import csv
 
 from imbcore.evaluation.deployed import DeployedModel
 
-FORMULA = r"\s*[=+\-@＝＋－＠]|[\t\r\n]"
+FORMULA = "[ \u00a0]*[-=+@\t\r\n\uff1d\uff0b\uff0d\uff20]"  # the last four are the full-width forms
 NUMBER = r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?"
 
 

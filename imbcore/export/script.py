@@ -128,7 +128,6 @@ def _plain_reading(source: Source, task: Task) -> str | None:
         options["names"] = list(table.frame.columns)
     if dates := task.columns_of("date"):
         options |= {"parse_dates": dates, "date_format": "ISO8601"}
-    options["float_precision"] = "round_trip"
     codes = {label: code for code, label in enumerate(task.classes)}
     try:
         data = pd.read_csv(
@@ -271,7 +270,8 @@ def _strategy(action: str | None, ratio: float, grow: float | None, classes: int
 def _preparation(source: Source, task: Task, by_codes: bool) -> tuple[str, Code]:
     """The lines that build X, and the transformer for one fold."""
     coder, choices = coded(task)[0], task.choices
-    lines, parts, numbers = [f"X = data[{source.value(task.features)}].copy()"], [], list(coder.numbers)
+    lines, numbers = [f"X = data[{source.value(task.features)}].copy()"], list(coder.numbers)
+    parts: list[tuple[str, Any, str]] = []
     if coder.dates:
         lines.append(f"for name in {source.value(coder.dates)}:\n    for part in {DATE_PARTS!r}:")
         lines.append('        X[f"{name}: {part}"] = getattr(X[name].dt, part)')

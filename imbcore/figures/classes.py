@@ -107,7 +107,8 @@ def confusion(task: Task, run: Run) -> go.Figure:
         "texttemplate": "%{text:,}",
         "hovertemplate": "%{z:.1%} of the row<extra></extra>",
     }
-    names = named_rows(task.class_names, 20) | {"showgrid": False}
+    names = named_rows(task.class_names, 20)
+    names["showgrid"] = False
     across = names | {"range": names["range"][::-1], "title": {"text": "Highest-scoring class"}}
     heat = cells | shades | text | {"xgap": 2, "ygap": 2}
     return figure(

@@ -99,7 +99,7 @@ def banded(table: pd.DataFrame, title: str, metric: str, colour: str, shown: Seq
     looks = {"default": ("at threshold 0.5", "dash"), "tuned": ("at its tuned threshold", "solid")}
     for at in shown:
         x, y, margin = done["value"], done[at], done[f"{at}_margin"]
-        band = {"fill": "toself", "fillcolor": faded(colour, 0.12), "hoverinfo": "skip", "showlegend": False}
+        band: Trace = {"fill": "toself", "fillcolor": faded(colour, 0.12), "hoverinfo": "skip", "showlegend": False}
         traces.append(line([*x, *x[::-1]], [*(y + margin), *(y - margin)[::-1]], "", colour, width=0, **band))
         traces.append(
             line(

@@ -43,11 +43,11 @@ def _traced(series: Series, x: str, y: str, hover: str, **more: Any) -> style.Tr
     curve = series.curve
     at = style.thinned(curve.counts.tp, curve.counts.fp)
     counts, name = curve.entry(at), literal(series.name, 44)
-    values = [counts.metric(metric).round(4) for metric in (x, y)]
+    xs, ys = (counts.metric(metric).round(4) for metric in (x, y))
     thresholds = np.concatenate([[1], curve.scores])[at].astype(np.float32)
     template = f"{hover}<br>Threshold %{{customdata:.4~g}}<extra>{name}</extra>"
     return line(
-        *values, name, series.colour, series.dash, customdata=thresholds, hovertemplate=template, **more
+        xs, ys, name, series.colour, series.dash, customdata=thresholds, hovertemplate=template, **more
     )
 
 
@@ -187,7 +187,7 @@ def reliability(each: Sequence[Series]) -> go.Figure:
     traces = [guide([0, 1], [0, 1], "Honest probabilities")]
     for series in each:
         predicted, observed, rows = series.curve.reliability()
-        more = {
+        more: style.Trace = {
             "mode": "lines+markers",
             "customdata": rows,
             "hovertemplate": "%{customdata:,} rows score %{x:.1%}; %{y:.1%} are positive",
@@ -219,7 +219,7 @@ def loss_reading(weight: float, positive: str) -> str:
 def weighted_loss(weight: float, positive: str, negative: str) -> go.Figure:
     scores = np.linspace(0.02, 0.98, 97)
     (weighted, other), (plain, _) = row_loss(scores, weight), row_loss(scores, 1)
-    hover = {"hovertemplate": "Scored %{x:.2f}, it costs %{y:.2f}"}
+    hover: style.Trace = {"hovertemplate": "Scored %{x:.2f}, it costs %{y:.2f}"}
     traces = [
         line(scores, weighted, f"{literal(positive, 22)}, weight {weight:.3g}", POSITIVE, **hover),
         line(scores, plain, "weight 1", GREY, "dash", 1.5, **hover),

@@ -12,6 +12,7 @@ from imbcore.figures.style import (
     GREY,
     OTHER_CLASSES,
     REMEDIES,
+    Trace,
     axis,
     faded,
     figure,
@@ -35,7 +36,7 @@ KEPT = tuple(colour for colour in OTHER_CLASSES if colour not in (CURRENT, GREY)
 
 def history(training: Training, name: str, kept: Sequence[Training] = ()) -> go.Figure:
     """One of CURVES for a run, over the validation curves of the runs that were `kept`."""
-    hover = {"hovertemplate": "%{y:.3f} at epoch %{x}"}
+    hover: Trace = {"hovertemplate": "%{y:.3f} at epoch %{x}"}
     epochs = max(run.epochs for run in (training, *kept))
     traces = [
         line(

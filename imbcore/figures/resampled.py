@@ -66,7 +66,7 @@ def scatter(
         )
     legend = {"orientation": "h", "y": -0.16, "yanchor": "top", "itemsizing": "constant"}
     margin = {"l": 52, "r": 8, "t": 8, "b": 120, "autoexpand": False}
-    return figure(traces, *axes, height=480, legend=legend, margin=margin, dragmode="zoom")
+    return figure(traces, axes[0], axes[1], 480, legend=legend, margin=margin, dragmode="zoom")
 
 
 def _boundary(grid: Boundary, threshold: float, colour: str) -> Trace:

@@ -76,8 +76,8 @@ def unit_axis(title: str) -> dict[str, Any]:
 
 def named_rows(names: Sequence[object], most: int = 44) -> dict[str, Any]:
     """An axis with a name at each of 0, 1, 2 and so on, from the top."""
-    ticks = {"tickvals": list(range(len(names))), "ticktext": [literal(name, most) for name in names]}
-    return axis(range=(len(names) - 0.5, -0.5), automargin=True, **ticks)
+    places, texts = list(range(len(names))), [literal(name, most) for name in names]
+    return axis(range=(len(names) - 0.5, -0.5), automargin=True, tickvals=places, ticktext=texts)
 
 
 def figure(

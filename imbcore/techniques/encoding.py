@@ -22,7 +22,7 @@ from imbcore.errors import ImbcoreError
 from imbcore.memory import require_memory
 from imbcore.values import Array, Matrix
 
-DATE_PARTS = ("year", "month", "day", "dayofweek", "hour")
+DATE_PARTS = ("year", "month", "day", "day_of_week", "hour")
 MISSING = "(missing)"
 OTHER = "(other)"
 MOST_LEVELS = 30

@@ -95,8 +95,8 @@ def _converged(fitted: Any) -> str | None:
 
 
 def _network(b: Brief) -> BaseEstimator:
-    layers = sizes_of(b.options["layers"])
-    return Network(**b.seeded | {"layers": layers, "positive": b.classes.index(b.positive)})
+    settings = b.seeded
+    return Network(sizes_of(settings.pop("layers")), positive=b.classes.index(b.positive), **settings)
 
 
 def _autoencoder(b: Brief) -> BaseEstimator:
@@ -263,7 +263,7 @@ _ENTRIES = (
         label="Balanced forest",
         family="For imbalance",
         explanation="A forest whose every tree sees equally many rows of each class.",
-        options=(_trees(100), _depth(0), _leaf(1)),
+        options=(_trees(100), _depth(0), _leaf(3)),
         make=lambda b: balanced.BalancedRandomForestClassifier(**b.seeded),
         gives_probabilities=False,
         effort=Effort(4),
@@ -307,7 +307,7 @@ _ENTRIES = (
         gives_probabilities=False,
         remark=_rounds_kept,
         effort=Effort(2),
-        mend="Its first tree was no better than chance. Use deeper trees, or the balanced forest.",
+        mend="Its first tree was no better than chance. Use deeper trees, no weights, or the balanced forest.",
     ),
     Model(
         id="isolation_forest",

@@ -84,8 +84,8 @@ class Recipe:
 
     def at(self, setting: str, value: float) -> "Recipe":
         """This recipe with one of the tunable settings fixed."""
-        changes: dict[str, Any] = {"grow": None} if setting == "ratio" else {}
-        return replace(self, **changes | {setting: value, "tune": None, "tune_for": Recipe.tune_for})
+        changes: dict[str, Any] = {"grow": None if setting == "ratio" else self.grow, setting: value}
+        return replace(self, tune=None, tune_for=Recipe.tune_for, **changes)
 
     @property
     def remedy(self) -> str:
@@ -158,14 +158,19 @@ def why_not(entry: Sampler | Model, task: Task) -> str | None:
     return None
 
 
-def check_fits(recipe: Recipe, task: Task) -> None:
-    """Refuse a recipe that cannot work on this task, before any fitting."""
-    sampler, model = SAMPLERS[recipe.sampler], MODELS[recipe.model]
+def check_sampling(sampling: Sampling, task: Task) -> None:
+    sampler = SAMPLERS[sampling.sampler]
     if reason := why_not(sampler, task):
         raise ImbcoreError(f"{sampler.label} {reason}. Use random undersampling, or ignore the text columns.")
+    if sampling.options.get("jitter") and task.columns_of("text"):
+        raise ImbcoreError("Jitter adds noise to numbers, and cannot take free text. Set it to 0.")
+
+
+def check_fits(recipe: Recipe, task: Task) -> None:
+    """Refuse a recipe that cannot work on this task, before any fitting."""
+    check_sampling(recipe.sampling, task)
+    model = MODELS[recipe.model]
     if reason := why_not(model, task):
         raise ImbcoreError(f"{model.label} {reason}. Choose one class against the rest on the Data page.")
-    if recipe.sampler_options.get("jitter") and task.columns_of("text"):
-        raise ImbcoreError("Jitter adds noise to numbers, and cannot take free text. Set it to 0.")
     if recipe.is_weighted and not model.takes_weights:
         raise ImbcoreError(f"{model.label} takes no weights. Set them to none, or use a sampler instead.")

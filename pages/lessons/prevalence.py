@@ -16,11 +16,8 @@ def source(prevalence: float) -> Source:
 def explore(_: Task) -> None:
     about = "Each class keeps its shape; only their shares change."
     prevalence = st.select_slider("Prevalence", PREVALENCES, format_func="{:.1%}".format, help=about)
-    shown = {
-        "metrics": ("roc_auc", "average_precision", "recall", "precision"),
-        "charts": ("roc", "precision_recall"),
-    }
-    panel(example_task(source(float(str(prevalence)))), Recipe(), None, **shown)
+    metrics = ("roc_auc", "average_precision", "recall", "precision")
+    panel(example_task(source(prevalence)), Recipe(), metrics=metrics, charts=("roc", "precision_recall"))
 
 
 def measure(task: Task) -> Facts:

@@ -53,7 +53,6 @@ def option_widget(option: Option, key: str, value: Any, on_change: Callable[[Any
     else:
         kind = type(option.default)
         step = 1 if kind is int or option.default >= 1 else option.default / 2 or option.high / 20
-        fine = {"format": "%g"} if kind is float else {}
         show(
             st.number_input, min_value=kind(option.low), max_value=kind(option.high), step=kind(step), **fine
         )
@@ -103,7 +102,7 @@ def _menu(
 def _choose_sampler(sampler: str) -> None:
     recipe = state.view().recipe
     keeps_factor = SAMPLERS[sampler].takes_factor and recipe.sampler != "random_both"
-    changes = {
+    changes: dict[str, Any] = {
         "sampler": sampler,
         "sampler_options": {},
         "grow": recipe.grow if keeps_factor else None,

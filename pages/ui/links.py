@@ -146,7 +146,7 @@ def encode(view: View) -> dict[str, str]:
     params = {"example": view.source.example}
     for name, (path, _) in FIELDS.items():
         value = attrgetter(path)(view)
-        private = uploaded and (name in ABOUT_THE_TABLE and value != "split" or isinstance(value, Mapping))
+        private = uploaded and ((name in ABOUT_THE_TABLE and value != "split") or isinstance(value, Mapping))
         if value != attrgetter(path)(default) and not private:
             params[name] = str(value) if name == "positive" else _text(value)
     for owner in ("sampler", "model"):

@@ -1,6 +1,7 @@
 """The menu. It imports nothing heavy, so that the page's frame is on screen while the libraries load."""
 
 import sys
+from contextvars import ContextVar
 from pathlib import Path
 
 import streamlit as st
@@ -27,20 +28,18 @@ def page(name: str) -> st.Page:
     return st.Page(HERE.parent / f"{name}.py", title=title, icon=f":material/{icon}:", default=name == "lab")
 
 
-def _register() -> st.Page:
-    st.session_state["has_menu"] = True
-    return st.navigation([page(name) for name in PAGES], position="top")
+_framed = ContextVar("framed", default=False)
 
 
 def require_menu() -> None:
-    """On a cold server, Streamlit runs a deep-linked page without app.py. This starts it again properly."""
-    if "has_menu" not in st.session_state:
-        _register()
-        st.rerun()
+    """On a cold server, Streamlit runs a deep-linked page without app.py. This runs it inside the app instead."""
+    if not _framed.get():
+        run()
+        st.stop()
 
 
 def run() -> None:
-    current = _register()
+    current = st.navigation([page(name) for name in PAGES], position="top")
     name = current.url_path or "lab"
     st.set_page_config(f"{current.title} · Imbalance Explorer", ":material/balance:", "wide", 320)
     st.logo(HERE / "logo.svg")
@@ -55,5 +54,9 @@ def run() -> None:
         from pages.ui import shell
 
         st.empty()
-    with shell.around_page(name):
-        current.run()
+    token = _framed.set(True)
+    try:
+        with shell.around_page(name):
+            current.run()
+    finally:
+        _framed.reset(token)

@@ -194,9 +194,8 @@ def findings(task: Task) -> None:
         )
     for number, finding in enumerate(task.findings):
         status, label, changes = _mend(task, finding) or ("Noted", "", {})
-        colour = "green" if status in ("Left out", "Kept together", "Repeated") else "orange"
         badge, text, action = st.columns([1.2, 8, 1.8], vertical_alignment="center")
-        badge.badge(status, color=colour)
+        badge.badge(status, color="green" if status in ("Left out", "Kept together", "Repeated") else "orange")
         text.markdown(plain(finding.message))
         if label:
             action.button(

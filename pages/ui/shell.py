@@ -78,7 +78,7 @@ def task() -> Task:
         if source == fresh:
             raise
         st.session_state["message_slot"].warning(plain(f"{error} The table's defaults are used."))
-        tables.switch_to(fresh)
+        tables.switch_to(fresh, threshold=state.view().threshold)
         return tables.task_of(fresh)
 
 

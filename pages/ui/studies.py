@@ -155,7 +155,7 @@ def overlaid_curves(comparison: Comparison) -> None:
     recipes = [recipe for recipe in comparison.scored if recipe.model != "dummy"]
     names = dict(zip(recipes, compared.short_names(recipes), strict=True))
     picked = st.multiselect(
-        "Recipes to draw", recipes, recipes[:4], format_func=names.get, help="Pooled over the first repeat."
+        "Recipes to draw", recipes, recipes[:4], format_func=names.__getitem__, help="Pooled over the first repeat."
     )
     if each := compared.overlaid(comparison, picked):
         say(

@@ -79,10 +79,10 @@ def change(changes: state.Changes) -> None:
         state.notify(str(error))
 
 
-def switch_to(source: Source) -> None:
+def switch_to(source: Source, threshold: float | None = None) -> None:
     st.session_state.pop("final_table", None)
     st.session_state.pop("unread", None)
-    state.update({"source": source} | state.for_another_table(state.view()))
+    state.update(state.for_another_table(state.view()) | {"source": source, "threshold": threshold})
 
 
 def choose_example(example: str) -> None:

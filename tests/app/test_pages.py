@@ -52,7 +52,7 @@ def test_an_upload_and_its_settings_follow_the_visitor_across_pages():
 @pytest.mark.parametrize(
     ("contents", "message"),
     [
-        (b"", "empty"),
+        (b"", "holds no rows"),
         (as_csv(tables.numeric().assign(label=1)), "No column looks like"),
         (b"\x00\x01\xff" * 50, "bad.csv was not taken"),
     ],

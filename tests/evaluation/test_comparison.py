@@ -60,11 +60,8 @@ def test_a_folds_threshold_comes_from_the_other_folds(task):
 @pytest.mark.parametrize("plan", [Validation(), Validation(kind="split")], ids=["folds", "split"])
 def test_real_differences_are_found_in_both_directions(plan):
     clusters = Task.from_table(Shape("clusters", 4000, 0.03, 0.2).frame(), "class")
-    stump = {"model": "tree", "model_options": {"max_depth": 4}}
-    result = imbcore.compare(
-        clusters, [Recipe(weights="balanced", **stump), Recipe("near_miss", model="knn")], plan, "roc_auc"
-    )
-    assert result.table["verdict"][1] == "worse"
+    result = imbcore.compare(clusters, [Recipe(weights="balanced", model="naive_bayes")], plan, "brier")
+    assert result.table["verdict"][0] == "worse"
     repaired = imbcore.compare(clusters, [Recipe(calibration="isotonic", model="svm")], plan, "brier")
     assert repaired.table["verdict"][0] == "better"
     assert repaired.recommended.calibration == "isotonic"

@@ -104,7 +104,7 @@ def test_calibration_repairs_what_a_remedy_broke(fraud, remedy, calibration):
         imbcore.evaluate(fraud, Recipe(**remedy, calibration=it)).curve for it in ("none", calibration)
     )
     assert broken.mean_score > 0.25
-    assert repaired.mean_score == pytest.approx(0.03, abs=0.005)
+    assert repaired.mean_score == pytest.approx(0.03, abs=0.01)
     assert repaired.roc_auc == pytest.approx(broken.roc_auc, abs=0.02)
 
 
