@@ -37,18 +37,14 @@ class Visitor:
                 return time.perf_counter() - began
             if kind in ("selectbox", "button_group", "slider"):
                 self.widgets[getattr(element, kind).label] = getattr(element, kind)
-            self.errors += kind == "exception" or (
-                kind == "alert" and element.alert.format == element.alert.ERROR
-            )
+            self.errors += kind == "exception" or (kind == "alert" and element.alert.format == element.alert.ERROR)
 
     def change(self, chance: random.Random) -> None:
         label = chance.choice(["Resampler", "Class weights"])
         widget, states = self.widgets[label], self.request.rerun_script.widget_states.widgets
         state = next((it for it in states if it.id == widget.id), None) or states.add(id=widget.id)
         if label == "Resampler":
-            names = [
-                it for it in widget.options if it.partition(" · ")[0] in SAMPLERS and it != state.string_value
-            ]
+            names = [it for it in widget.options if it.partition(" · ")[0] in SAMPLERS and it != state.string_value]
             state.string_value = chance.choice(names)
         else:
             state.string_array_value.data[:] = [
@@ -59,10 +55,7 @@ class Visitor:
 def visit(server: Server, number: int) -> tuple[float, list[float], int]:
     chance, (address, _, query) = random.Random(number), server.url.partition("/?")
     with connect(
-        address.replace("http", "ws") + "/_stcore/stream",
-        subprotocols=["streamlit"],
-        max_size=None,
-        proxy=None,
+        address.replace("http", "ws") + "/_stcore/stream", subprotocols=["streamlit"], max_size=None, proxy=None
     ) as socket:
         visitor, waits = Visitor(socket, query), []
         opening = visitor.rerun()
@@ -75,18 +68,12 @@ def visit(server: Server, number: int) -> tuple[float, list[float], int]:
 
 def classroom() -> None:
     title = f"{VISITORS} visitors open the Lab on a cold server, and each changes a setting {CHANGES} times"
-    heading(
-        title, "App", "Errors", "Slowest opening (s)", "Median change (s)", "95% of changes (s)", "Peak MB"
-    )
+    heading(title, "App", "Errors", "Slowest opening (s)", "Median change (s)", "95% of changes (s)", "Peak MB")
     frame = payments()
-    with both_apps(
-        frame.drop(columns="outcome").assign(label=(frame["outcome"] == "fraud").astype(int))
-    ) as start:
+    with both_apps(frame.drop(columns="outcome").assign(label=(frame["outcome"] == "fraud").astype(int))) as start:
         for app in ("plain", "ours"):
             with start(app) as server, peak_memory(server.pid) as peak, ThreadPoolExecutor(VISITORS) as pool:
                 openings, waits, errors = zip(
                     *pool.map(lambda n, at=server: visit(at, n), range(VISITORS)), strict=True
                 )
-            line(
-                app.capitalize(), sum(errors), max(openings), *np.percentile(waits, [50, 95]), round(peak[0])
-            )
+            line(app.capitalize(), sum(errors), max(openings), *np.percentile(waits, [50, 95]), round(peak[0]))

@@ -52,9 +52,7 @@ def _comparison(frame: pd.DataFrame, model: str) -> tuple[float, float, float, s
 
     def ours() -> None:
         recipes = [Recipe(sampler, weights=weights, model=model) for sampler, weights in grid]
-        aucs["ours"] = imbcore.compare(Task.from_table(frame), recipes, Validation()).table["roc_auc"][
-            : len(grid)
-        ]
+        aucs["ours"] = imbcore.compare(Task.from_table(frame), recipes, Validation()).table["roc_auc"][: len(grid)]
 
     cross_validate(plain.pipeline(X, "smote"), X, y, n_jobs=2)  # Starting the workers is not charged to them.
     slow, fast = seconds(theirs), seconds(ours, 3)
@@ -65,36 +63,24 @@ def _actions(frame: pd.DataFrame) -> dict[str, tuple[Callable[[], object], Calla
     X, y, smote = frame.drop(columns="label"), frame["label"], Recipe("smote")
     pipeline = plain.pipeline(X, "smote")
     return {
-        "evaluate, untouched": (
-            lambda: cross_val_predict(plain.pipeline(X), X, y, cv=plain.FOLDS),
-            imbcore.evaluate,
-        ),
+        "evaluate, untouched": (lambda: cross_val_predict(plain.pipeline(X), X, y, cv=plain.FOLDS), imbcore.evaluate),
         "evaluate, SMOTE": (
             lambda: cross_val_predict(pipeline, X, y, cv=plain.FOLDS),
             partial(imbcore.evaluate, recipe=smote),
         ),
         "decide": (
-            lambda: cross_validate(
-                TunedThresholdClassifierCV(pipeline, scoring="f1", cv=0.3), X, y, cv=plain.FOLDS
-            ),
+            lambda: cross_validate(TunedThresholdClassifierCV(pipeline, scoring="f1", cv=0.3), X, y, cv=plain.FOLDS),
             lambda task: imbcore.decide(task, smote, Goal("f1")),
         ),
         "deploy": (lambda: clone(pipeline).fit(X, y), lambda task: imbcore.deploy(task, smote)),
-        "resample": (
-            lambda: clone(pipeline[:2]).fit_resample(X, y),
-            lambda task: imbcore.resample(task, smote),
-        ),
+        "resample": (lambda: clone(pipeline[:2]).fit_resample(X, y), lambda task: imbcore.resample(task, smote)),
     }
 
 
 def functions() -> None:
     names = list(_actions(table("numeric", 100)))
     heading(
-        "Public functions on a fresh task: our seconds (times as fast as plain)",
-        "Table",
-        *names,
-        "script",
-        "report",
+        "Public functions on a fresh task: our seconds (times as fast as plain)", "Table", *names, "script", "report"
     )
     for kind in ("numeric", "mixed", "text"):
         for rows, prevalence in SIZES.items():
@@ -106,10 +92,7 @@ def functions() -> None:
                 skipped = kind == "mixed" and rows > 100_000 and cells
                 cells.append(f"{fast:.2g}" + ("" if skipped else f" ({seconds(theirs) / fast:.1f}x)"))
             smote = Recipe("smote")
-            decision, compared = (
-                imbcore.decide(task, smote, Goal("f1")),
-                imbcore.compare(task, [smote], Validation()),
-            )
+            decision, compared = (imbcore.decide(task, smote, Goal("f1")), imbcore.compare(task, [smote], Validation()))
             cells += [
                 f"{seconds(partial(imbcore.script, task, smote)):.2g}",
                 f"{seconds(partial(imbcore.report, task, decision, compared)):.2g}",
@@ -136,9 +119,7 @@ def reading() -> None:
 
 
 def growth() -> None:
-    heading(
-        "From 28,500 rows to 285,000: bytes to a SMOTE run", "Table", "Times the time", "Times the memory"
-    )
+    heading("From 28,500 rows to 285,000: bytes to a SMOTE run", "Table", "Times the time", "Times the memory")
     for kind in ("numeric", "mixed", "text"):
         costs = []
         for rows in (28_500, 285_000):

@@ -18,11 +18,7 @@ TABLES = 200
 
 def false_verdicts() -> None:
     heading(
-        "Noise tables with any verdict of better or worse, on ROC AUC",
-        "Validation",
-        "Tables",
-        "Share",
-        "95% interval",
+        "Noise tables with any verdict of better or worse, on ROC AUC", "Validation", "Tables", "Share", "95% interval"
     )
     recipes = [
         Recipe("smote"),
@@ -64,7 +60,5 @@ def _nested(task: Task, plan: Validation, metric: str) -> float:
         inner = StratifiedKFold(5, shuffle=True, random_state=0)
         tuned = TunedThresholdClassifierCV(LogisticRegression(max_iter=1000), scoring=metric, cv=inner)
         tuned.fit(X, actual[split.train])
-        scores.append(
-            get_scorer(metric)(tuned, encoder.transform(coded(task)[1].take(split.test)), actual[split.test])
-        )
+        scores.append(get_scorer(metric)(tuned, encoder.transform(coded(task)[1].take(split.test)), actual[split.test]))
     return float(np.mean(scores))

@@ -33,9 +33,7 @@ def main() -> None:
     hidden = [keras.layers.Dense(8, activation="relu") for _ in range(2)]
     model = keras.Sequential([keras.Input(X.shape[1:]), *hidden, keras.layers.Dense(1, activation="sigmoid")])
     model.compile(
-        optimizer=keras.optimizers.get(
-            {"class_name": arguments.optimiser, "config": {"learning_rate": 0.001}}
-        ),
+        optimizer=keras.optimizers.get({"class_name": arguments.optimiser, "config": {"learning_rate": 0.001}}),
         loss="binary_crossentropy",
         steps_per_execution=arguments.steps_per_execution,
     )

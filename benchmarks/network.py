@@ -61,10 +61,7 @@ def network() -> None:
         line("Keras, defaults", theirs["seconds"], theirs["seconds"] / ours, theirs["val_loss"])
 
     heading(
-        "The grid: 4 batch sizes x 5 epoch counts x 2 optimisers x 10 folds",
-        "Trainer",
-        "Seconds",
-        "Ours is faster by",
+        "The grid: 4 batch sizes x 5 epoch counts x 2 optimisers x 10 folds", "Trainer", "Seconds", "Ours is faster by"
     )
     plan = Validation(folds=10)
     ours = seconds(lambda: list(grid_search(task, Recipe(model="network"), GRID, plan)))

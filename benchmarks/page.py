@@ -45,9 +45,7 @@ def both_apps(frame: object) -> Iterator[Callable[[str], object]]:
 
         @contextmanager
         def start(app: str) -> Iterator[Server]:
-            with (
-                serve(PLAIN_APP, environment) if app == "plain" else serve(environment=environment) as server
-            ):
+            with serve(PLAIN_APP, environment) if app == "plain" else serve(environment=environment) as server:
                 yield Server(server.url + "/?example=file:table.csv", server.pid)
 
         yield start
@@ -77,13 +75,7 @@ def session(page: Page, with_search: bool) -> dict[str, float]:
     def weigh(mode: str) -> float:
         return timed(page, page.get_by_role("radio", name=mode, exact=True).click)
 
-    for sampler in (
-        "Random undersampling",
-        "SMOTE",
-        "Random oversampling",
-        "ADASYN",
-        *(["Tomek links"] * with_search),
-    ):
+    for sampler in ("Random undersampling", "SMOTE", "Random oversampling", "ADASYN", *(["Tomek links"] * with_search)):
         times["new sampler"].append(timed(page, lambda it=sampler: choose(page, "Resampler", it)))
         times["new weights"].append(weigh("Custom"))
         times["setting seen before"].append(weigh("None"))
@@ -105,9 +97,7 @@ def lab() -> None:
                             page, rows <= 5000
                         )
                         if app == "ours":
-                            drags.append(
-                                (rows, *page.get_by_role("slider", name="Decision threshold").evaluate(DRAG))
-                            )
+                            drags.append((rows, *page.get_by_role("slider", name="Decision threshold").evaluate(DRAG)))
                         page.context.close()
             for action, plain in found["plain"].items():
                 line(f"{rows:,} {kind}", action, plain, found["ours"][action], plain / found["ours"][action])

@@ -33,9 +33,7 @@ MODELS = {
 }
 
 
-def pipeline(
-    X: pd.DataFrame, sampler: str = "none", weights: object = None, model: str = "logistic"
-) -> Pipeline:
+def pipeline(X: pd.DataFrame, sampler: str = "none", weights: object = None, model: str = "logistic") -> Pipeline:
     numbers = list(X.select_dtypes("number"))
     categories = [name for name in X if name not in numbers and name != "text"]
     scale = make_pipeline(SimpleImputer(strategy="median"), StandardScaler())

@@ -44,9 +44,7 @@ for column, (name, scores) in zip(st.columns(2), runs.items(), strict=True):
     fpr, tpr, _ = metrics.roc_curve(y, scores)
     roc.append(pd.DataFrame({"fpr": fpr, "recall": tpr, "run": name}))
     precision, recall, cuts = metrics.precision_recall_curve(y, scores, drop_intermediate=True)
-    pr.append(
-        pd.DataFrame({"recall": recall[:-1], "precision": precision[:-1], "threshold": cuts, "run": name})
-    )
+    pr.append(pd.DataFrame({"recall": recall[:-1], "precision": precision[:-1], "threshold": cuts, "run": name}))
 st.table(table)
 
 figures = [

@@ -13,13 +13,8 @@ def heading(title: str, *columns: str) -> None:
 
 
 def line(*cells: object) -> None:
-    texts = (
-        f"{cell:,.0f}" if abs(cell) >= 100 else f"{cell:.3g}" for cell in cells if isinstance(cell, float)
-    )
-    print(
-        f"| {' | '.join(next(texts) if isinstance(cell, float) else str(cell) for cell in cells)} |",
-        flush=True,
-    )
+    texts = (f"{cell:,.0f}" if abs(cell) >= 100 else f"{cell:.3g}" for cell in cells if isinstance(cell, float))
+    print(f"| {' | '.join(next(texts) if isinstance(cell, float) else str(cell) for cell in cells)} |", flush=True)
 
 
 def seconds(action: Callable[[], object], within: float = 1.0) -> float:

@@ -9,9 +9,7 @@ from imbcore import MODELS, SAMPLERS
 
 def row(entry, *traits):
     options = ", ".join(f"`{option.id}={option.default}`" for option in entry.options)
-    notes = [
-        text for applies, text in (*traits, (entry.effort.quadratic >= 0.5, "quadratic time")) if applies
-    ]
+    notes = [text for applies, text in (*traits, (entry.effort.quadratic >= 0.5, "quadratic time")) if applies]
     return f"| `{entry.id}` | {entry.label} | {entry.explanation} | {options} | {'; '.join(notes)} |"
 
 

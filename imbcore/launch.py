@@ -10,9 +10,7 @@ def command(arguments: list[str]) -> list[str]:
     """Listens on loopback only, unless an address is given."""
     package = Path(__file__).parent
     app = package / "dashboard" / "app.py" if (package / "dashboard").is_dir() else package.parent / "app.py"
-    told = "STREAMLIT_SERVER_ADDRESS" in os.environ or any(
-        it.startswith("--server.address") for it in arguments
-    )
+    told = "STREAMLIT_SERVER_ADDRESS" in os.environ or any(it.startswith("--server.address") for it in arguments)
     address = [] if told else ["--server.address", "127.0.0.1"]
     # -P keeps the current folder, which may hold anything, off the import path.
     return [sys.executable, "-P", "-m", "streamlit", "run", str(app), *address, *arguments]

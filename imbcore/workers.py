@@ -96,9 +96,7 @@ def in_parallel(jobs: Sequence[Callable[[], T]], long: bool = False) -> Generato
     if not jobs:
         return
     watch = _watch.get()
-    parallel = joblib.Parallel(
-        -1 if len(jobs) > 1 else 1, prefer="threads", return_as="generator", batch_size=1
-    )
+    parallel = joblib.Parallel(-1 if len(jobs) > 1 else 1, prefer="threads", return_as="generator", batch_size=1)
     with single_threaded_blas():
         results = parallel(joblib.delayed(_work)(job, watch, long) for job in jobs)
         try:

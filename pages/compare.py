@@ -31,9 +31,7 @@ verdict, table = st.empty(), st.empty()
 
 
 def draw(so_far: Comparison) -> None:
-    verdict.info(
-        f"{len(so_far.outcomes)} of {len(so_far.recipes)} recipes are done.", icon=":material/hourglass:"
-    )
+    verdict.info(f"{len(so_far.outcomes)} of {len(so_far.recipes)} recipes are done.", icon=":material/hourglass:")
     with table.container():
         studies.table(so_far)
 
@@ -47,7 +45,8 @@ with table.container():
     studies.table(comparison, "_default" * at_default, clickable=True)
     side = "threshold 0.5" if at_default else "the tuned threshold"
     aside(
-        f"{METRICS[goal.aim].label} at threshold 0.5 and at a threshold tuned on the other folds; the last four columns are at {side}. All are means over the folds. The dummy can only flag no one or everyone."
+        f"{METRICS[goal.aim].label} at threshold 0.5 and at a threshold tuned on the other folds; the last four "
+        f"columns are at {side}. All are means over the folds. The dummy can only flag no one or everyone."
     )
 
 names = ["0.5 against tuned", "Differences", "Fold by fold", "Curves", "Tuning", "Would more data help?"]
@@ -59,12 +58,14 @@ with tabs[name]:
         chart(compared.default_against_tuned(comparison), "Each recipe at 0.5 and at its tuned threshold")
     elif name == "Differences":
         say(
-            "An interval that crosses zero is no detectable difference. The intervals are 95%, widened for the number of recipes."
+            "An interval that crosses zero is no detectable difference. The intervals are 95%, widened for the "
+            "number of recipes."
         )
         chart(compared.differences(comparison), "Differences from the untouched model")
     elif name == "Fold by fold":
         say(
-            "Each dot is one fold, at its tuned threshold. The luck of the fold is often larger than any difference between recipes."
+            "Each dot is one fold, at its tuned threshold. The luck of the fold is often larger than any difference "
+            "between recipes."
         )
         chart(compared.per_fold(comparison), "The metric in each fold")
     elif name == "Curves":

@@ -57,9 +57,7 @@ with right.container(border=True):
     say(f"{task.table.name}: {counted(len(task.y), 'row')}, {counted(len(task.features), 'column')} in use.")
     chart(classes.distribution(task), "Class distribution")
     say(classes.distribution_reading(task))
-    st.page_link(
-        navigation.page("lab"), label="See what remedies do, in the Lab", icon=":material/arrow_forward:"
-    )
+    st.page_link(navigation.page("lab"), label="See what remedies do, in the Lab", icon=":material/arrow_forward:")
 with st.container(key="slot-reader"):
     if task.table.notes:
         aside(f"How it was read: {' '.join(task.table.notes)}")
@@ -79,9 +77,7 @@ if columns.open:
 if by_class.open:
     with by_class:
         name = st.selectbox(
-            "Column to chart",
-            list(task.kinds),
-            help="Where the classes' bars differ, the column tells them apart.",
+            "Column to chart", list(task.kinds), help="Where the classes' bars differ, the column tells them apart."
         )
         chart(classes.column_by_class(task, name), "The column's values, by class")
 if reading.open:

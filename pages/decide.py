@@ -13,17 +13,7 @@ from imbcore.figures.style import recipe_colour
 from pages.ui import controls, deciding, downloads, jobs, journal, live, shell, state
 from pages.ui.text import plain
 
-METRICS = (
-    "cost",
-    "recall",
-    "precision",
-    "f1",
-    "f_beta",
-    "accuracy",
-    "balanced_accuracy",
-    "false_positive_rate",
-    "mcc",
-)
+METRICS = ("cost", "recall", "precision", "f1", "f_beta", "accuracy", "balanced_accuracy", "false_positive_rate", "mcc")
 
 task, view = shell.task(), state.view()
 with st.sidebar:

@@ -34,22 +34,15 @@ with beside:
     st.markdown("**Are the scores honest probabilities?**")
     say(curves.calibration_reading(chosen))
     if st.toggle(
-        "Show the reliability curve",
-        help="Honest scores lie on the diagonal. Repairs are under More options.",
+        "Show the reliability curve", help="Honest scores lie on the diagonal. Repairs are under More options."
     ):
         chart(curves.reliability([baseline, chosen]), "Reliability curve")
-    st.page_link(
-        navigation.page("compare"), label="Is the difference real? Compare", icon=":material/arrow_forward:"
-    )
+    st.page_link(navigation.page("compare"), label="Is the difference real? Compare", icon=":material/arrow_forward:")
 
 if len(task.classes) > 2:
     st.subheader("All the classes", anchor=False)
-    say(
-        f"Above, {task.positive_name} stands against the rest. Here each row goes to its highest-scoring class."
-    )
+    say(f"Above, {task.positive_name} stands against the rest. Here each row goes to its highest-scoring class.")
     left, right = st.columns(2)
     with left:
         chart(classes.confusion(task, run), "Confusion matrix of all the classes")
-    right.dataframe(
-        run.per_class().set_axis([*task.class_names, "macro average"]).round(3), placeholder="undefined"
-    )
+    right.dataframe(run.per_class().set_axis([*task.class_names, "macro average"]).round(3), placeholder="undefined")

@@ -16,16 +16,11 @@ from pages.ui.text import aside
 from pages.ui.view import UPLOAD
 
 view, known = state.view(), lessons()
-titles = {
-    it.id: f"Case study: {it.title}" if it.table_shape else f"{it.number}. {it.title}"
-    for it in known.values()
-}
+titles = {it.id: f"Case study: {it.title}" if it.table_shape else f"{it.number}. {it.title}" for it in known.values()}
 titles["glossary"] = "Glossary"
 chosen = view.lesson if view.lesson in titles else next(iter(titles))
 if view.lesson not in (None, chosen):
-    st.session_state["message_slot"].warning(
-        "The link names a lesson that does not exist, so here is the first."
-    )
+    st.session_state["message_slot"].warning("The link names a lesson that does not exist, so here is the first.")
 
 
 def go_to(lesson: str, step: int = 1) -> None:
@@ -82,30 +77,23 @@ measured = jobs.result("Preparing the lesson", facts, task, step)
 with st.container(border=True, gap="xsmall"):
     st.markdown(f"**Predict.** {step.question.format(**measured)}")
     key = f"answer {chosen} {number}"
-    answer = st.radio("Your prediction", sorted(step.answers), None, key=key, horizontal=True, label_visibility="collapsed")
+    answer = st.radio(
+        "Your prediction", sorted(step.answers), None, key=key, horizontal=True, label_visibility="collapsed"
+    )
 st.markdown(f"**Try it.** {step.try_this.format(**measured)}")
 with shell.explaining():
     step.explore(task)
 
 with st.expander("**Explain**", key=f"explain {chosen} {number}"):
     if answer is not None:
-        st.markdown(
-            ":green-badge[You were right]" if answer == step.answers[0] else ":orange-badge[Not quite]"
-        )
+        st.markdown(":green-badge[You were right]" if answer == step.answers[0] else ":orange-badge[Not quite]")
     st.markdown(f"**{step.answers[0]}.** {step.explanation.format(**measured)}")
 
 with st.container(horizontal=True):
     following = (
-        (chosen, number + 1)
-        if number < len(lesson.steps)
-        else (list(titles)[list(titles).index(chosen) + 1], 1)
+        (chosen, number + 1) if number < len(lesson.steps) else (list(titles)[list(titles).index(chosen) + 1], 1)
     )
-    st.button(
-        "Next step" if following[0] == chosen else "Next lesson",
-        type="primary",
-        on_click=go_to,
-        args=following,
-    )
+    st.button("Next step" if following[0] == chosen else "Next lesson", type="primary", on_click=go_to, args=following)
     if st.button("Open this in the full app", help="Takes this lesson's table and recipe with you."):
         tables.switch_to(source)
         state.show(replace(lesson.view, source=source, large=view.large))

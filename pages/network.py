@@ -18,9 +18,7 @@ from pages.ui import controls, journal, live, networks, shell, state
 from pages.ui.text import aside, notes
 
 task, view = shell.task(), state.view()
-recipe = (
-    view.recipe if view.recipe.model == "network" else replace(view.recipe, model="network", model_options={})
-)
+recipe = view.recipe if view.recipe.model == "network" else replace(view.recipe, model="network", model_options={})
 
 with st.sidebar:
 
@@ -70,10 +68,7 @@ with st.container(key="slot-notes"):
 
 st.subheader("On held-out rows", anchor=False)
 aside("These rows were used neither for training nor for the curves above.")
-sides = (
-    Series("The network", network.CURRENT, training.curve),
-    Series("Logistic regression", GREY, training.baseline),
-)
+sides = (Series("The network", network.CURRENT, training.curve), Series("Logistic regression", GREY, training.baseline))
 live.show(
     task,
     Panel(

@@ -28,35 +28,23 @@ with st.sidebar:
 shell.describe(task)
 
 columns = task.columns_of("number", "category", "date")
-x, y = (
-    (view.x, view.y)
-    if view.x in columns and view.y in columns
-    else tuple(task.features)
-    if flat
-    else (None, None)
-)
+x, y = (view.x, view.y) if view.x in columns and view.y in columns else tuple(task.features) if flat else (None, None)
 with st.container(horizontal=True, vertical_alignment="bottom"):
     choices = columns if flat else [PROJECTION, *columns]
-    about = (
-        "A projection flattens all the columns onto the two directions in which the original rows vary most."
-    )
+    about = "A projection flattens all the columns onto the two directions in which the original rows vary most."
     named = {"options": choices, "format_func": lambda it: it or "Projection", "help": about, "width": 240}
     state.bound(
         st.selectbox,
         "Across",
         "x",
         x or PROJECTION,
-        lambda new: state.update(
-            {"x": new or None, "y": y or next((it for it in columns if it != new), new)}
-        ),
+        lambda new: state.update({"x": new or None, "y": y or next((it for it in columns if it != new), new)}),
         **named,
     )
     if x and y:
         state.bound(st.selectbox, "Up", "y", y, lambda new: state.update({"x": x, "y": new or None}), **named)
     if flat:
-        controls.number_slider(
-            "Threshold", "threshold", view.cut, controls.THRESHOLDS, "The shaded side is flagged."
-        )
+        controls.number_slider("Threshold", "threshold", view.cut, controls.THRESHOLDS, "The shaded side is flagged.")
     elif view.source.example != "shapes":
         st.button(
             "Try it on 2-D shapes",
@@ -67,19 +55,13 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
 
 axes, name = (x, y) if x and y else None, SAMPLERS[recipe.sampler].label
 jobs.ask_first(
-    task,
-    [recipe if flat else Recipe(recipe.sampler, recipe.ratio, grow=recipe.grow)],
-    replace(view.plan, kind="split"),
+    task, [recipe if flat else Recipe(recipe.sampler, recipe.ratio, grow=recipe.grow)], replace(view.plan, kind="split")
 )
-picture = jobs.result(
-    f"Resampling with {name}", inspection.picture, task, recipe.sampling, axes, view.plan.seed
-)
+picture = jobs.result(f"Resampling with {name}", inspection.picture, task, recipe.sampling, axes, view.plan.seed)
 say(resampled.reading(task, picture, name))
 for column, after, shown in zip(st.columns(2), (False, True), (recipe.untouched, recipe), strict=True):
     grid = (
-        jobs.result(
-            f"Drawing the boundary of {shown.label}", inspection.score_grid, task, shown, view.plan, axes
-        )
+        jobs.result(f"Drawing the boundary of {shown.label}", inspection.score_grid, task, shown, view.plan, axes)
         if flat
         else None
     )
@@ -103,7 +85,8 @@ with right:
     st.subheader("Take the resampled table", anchor=False)
     st.dataframe(picture.counts.set_axis(task.class_names).rename(columns=str))
     say(
-        "Never test on it: copied and synthetic rows are near twins of real ones, so any split of this table leaks, and its class shares are not the real ones."
+        "Never test on it: copied and synthetic rows are near twins of real ones, so any split of this table leaks, "
+        "and its class shares are not the real ones."
     )
     st.download_button(
         "Download as CSV",

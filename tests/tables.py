@@ -30,9 +30,7 @@ def _levels(values, names):
 
 def mixed(**sizes):
     frame = numeric(**sizes)
-    return frame.assign(
-        v0=_levels(frame.v0, "abc"), v1=(frame.v1 > 0).astype(int), v2=_levels(frame.v2, "wxyz")
-    )
+    return frame.assign(v0=_levels(frame.v0, "abc"), v1=(frame.v1 > 0).astype(int), v2=_levels(frame.v2, "wxyz"))
 
 
 def categorical():
@@ -67,9 +65,7 @@ def equal_rows():
 def dated():
     frame = mixed()
     days = np.random.default_rng(0).permutation(len(frame))
-    return frame.assign(
-        when=pd.Timestamp("2024-01-01") + pd.to_timedelta(days, "D"), site=[f"s{n % 20}" for n in days]
-    )
+    return frame.assign(when=pd.Timestamp("2024-01-01") + pd.to_timedelta(days, "D"), site=[f"s{n % 20}" for n in days])
 
 
 KINDS = {

@@ -49,9 +49,7 @@ def test_a_sampler_a_model_and_a_lesson_each_take_one_file(tmp_path):
     shutil.copy(ROOT / "app.py", tmp_path)
     for name, entry in zip(("samplers", "models"), examples("docs/architecture.md"), strict=True):
         registry = f"imbcore/techniques/{name}.py"
-        added = text(registry).replace(
-            "_ENTRIES = (\n", f"_ENTRIES = (\n{textwrap.indent(entry.strip(), '    ')},\n"
-        )
+        added = text(registry).replace("_ENTRIES = (\n", f"_ENTRIES = (\n{textwrap.indent(entry.strip(), '    ')},\n")
         (tmp_path / registry).write_text(added, encoding="utf-8")
     (tmp_path / "pages/lessons/shy_forest.py").write_text(*examples("docs/teaching.md"))
     (tmp_path / "use.py").write_text(USE_THE_ADDITIONS)
@@ -66,9 +64,7 @@ def test_the_table_of_techniques_is_current():
 
 def test_every_link_parameter_and_lesson_is_documented():
     assert [name for name in FIELDS if f"`{name}`" not in text("docs/links.md")] == []
-    assert [
-        it.id for it in lessons().values() if it.table_shape and f"`{it.id}`" not in text("docs/teaching.md")
-    ] == []
+    assert [it.id for it in lessons().values() if it.table_shape and f"`{it.id}`" not in text("docs/teaching.md")] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -138,8 +138,7 @@ BUILT_IN = (
     Example(
         "wine",
         "Wine (three classes)",
-        "Wines of three cultivars (Forina and others), as shipped with scikit-learn, thinned to 71, 30 "
-        "and 12 rows.",
+        "Wines of three cultivars (Forina and others), as shipped with scikit-learn, thinned to 71, 30 and 12 rows.",
         partial(_shipped, "load_wine", "class", {0: 30, 2: 12}),
     ),
     Example(

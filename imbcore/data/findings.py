@@ -20,8 +20,7 @@ EXPLANATIONS = {
     "file it gives the class away.",
     "constant": "{names}: the same value in every row, so there is nothing to learn from.",
     "near_constant": "{names}: one value fills over 99% of the rows. A model can learn little from the rest.",
-    "strong": "{names}: separates the classes almost perfectly alone. Check that it is known before the "
-    "outcome is.",
+    "strong": "{names}: separates the classes almost perfectly alone. Check that it is known before the outcome is.",
 }
 LEFT_OUT_BY_DEFAULT = ("identifier", "constant", "leak")
 

@@ -192,19 +192,16 @@ def make_task(table: Table, choices: Choices, rows: Array | None = None) -> Task
         kinds[name] = chosen.get(name, "ignored" if name in suspect else kinds[name])
     features = [name for name, kind in kinds.items() if kind != "ignored"]
     if not features:
-        why = f" {listed(sorted(suspect))} would mislead (an identifier, a constant or a leak)." * bool(
-            suspect
-        )
-        raise ImbcoreError(
-            f"No column is left for the model to learn from.{why} Give a column a kind to use it."
-        )
+        why = f" {listed(sorted(suspect))} would mislead (an identifier, a constant or a leak)." * bool(suspect)
+        raise ImbcoreError(f"No column is left for the model to learn from.{why} Give a column a kind to use it.")
 
     if not choices.keep_conflicts and (clash := in_conflict(equal_rows(frame[features]), y)).any():
         if len(np.unique(y[~clash])) < len(classes):
-            raise ImbcoreError(
-                "Leaving out equal rows with different labels would empty a class. Keep them in."
-            )
-        message = f"Left out: {counted(clash.sum(), 'row')} equal to a row of another class. Scores will look better than in use."
+            raise ImbcoreError("Leaving out equal rows with different labels would empty a class. Keep them in.")
+        message = (
+            f"Left out: {counted(clash.sum(), 'row')} equal to a row of another class. Scores will look better than "
+            "in use."
+        )
         findings.append(Finding("conflicts", (), message))
         frame, y, counts = frame[~clash], y[~clash], np.bincount(y[~clash])
     copies, about_copies = find_copies(frame[features], y)

@@ -54,9 +54,7 @@ def outcome_of(task: Task, run: Run, goal: Goal) -> Outcome:
     tuned = tune(task, run, goal)
     usable = [at for at, curve in enumerate(tuned.curves) if 0 < curve.positives < curve.rows]
     if not usable:
-        raise ImbcoreError(
-            f"No fold holds both {task.positive_name} and {task.negative_name}. Use fewer folds."
-        )
+        raise ImbcoreError(f"No fold holds both {task.positive_name} and {task.negative_name}. Use fewer folds.")
     curves, thresholds = [tuned.curves[at] for at in usable], tuned.thresholds[usable]
     means = {name: float(np.mean([getattr(curve, name) for curve in curves])) for name in OVER_ALL_THRESHOLDS}
     values = []
@@ -64,11 +62,7 @@ def outcome_of(task: Task, run: Run, goal: Goal) -> Outcome:
         counts = [curve.at(threshold) for curve, threshold in zip(curves, at, strict=True)]
         values.append(np.array([fold_score(*pair, goal) for pair in zip(curves, counts, strict=True)]))
         means |= {name + suffix: pd.Series(Counts.stacked(counts).metric(name)).mean() for name in BESIDE}
-    means |= {
-        "default": values[0].mean(),
-        "tuned": values[1].mean(),
-        "threshold": float(np.median(thresholds)),
-    }
+    means |= {"default": values[0].mean(), "tuned": values[1].mean(), "threshold": float(np.median(thresholds))}
     cuts = [run.folds[at].split for at in usable]
     sizes = sum(len(cut.test) for cut in cuts) / sum(len(cut.train) for cut in cuts)
     replicates = _bootstrap(task, run, usable[0], thresholds[0], goal) if len(usable) == 1 else None
@@ -79,11 +73,7 @@ def _bootstrap(task: Task, run: Run, fold: int, threshold: float, goal: Goal) ->
     """Stratified redraws of the test rows. The seed is the plan's, so every recipe gets the same draws."""
     rows, scores = run.folds[fold].split.test, run.folds[fold].scores[:, task.positive_code]
     actual, costs = task.y[rows] == task.positive_code, goal.row_costs(task)[rows]
-    random, sides, values = (
-        np.random.default_rng(run.plan.seed),
-        [np.flatnonzero(s) for s in (actual, ~actual)],
-        [],
-    )
+    random, sides, values = (np.random.default_rng(run.plan.seed), [np.flatnonzero(s) for s in (actual, ~actual)], [])
     for _ in range(REPLICATES):
         drawn = np.concatenate([random.choice(side, len(side)) for side in sides])
         curve = Curve.of(scores[drawn], actual[drawn], costs[drawn])
@@ -118,14 +108,8 @@ class Comparison:
     def table(self) -> pd.DataFrame:
         """One row a recipe; every figure is a mean over folds. docs/python.md lists the columns."""
         scored = self.scored
-        gains = {
-            r: o.estimate(scored[r.untouched])
-            for r, o in scored.items()
-            if r.untouched in scored.keys() - {r}
-        }
-        judged = dict(
-            zip(gains, zip(*holm([gain.p_value for gain in gains.values()]), strict=True), strict=True)
-        )
+        gains = {r: o.estimate(scored[r.untouched]) for r, o in scored.items() if r.untouched in scored.keys() - {r}}
+        judged = dict(zip(gains, zip(*holm([gain.p_value for gain in gains.values()]), strict=True), strict=True))
         rows = []
         for recipe in self.finished:
             row: dict[str, Any] = {"recipe": recipe.label, "sampler": recipe.sampler, "model": recipe.model}
@@ -142,17 +126,7 @@ class Comparison:
             else:
                 row |= {"verdict": "failed", "reason": "Its untouched model failed, so there is no baseline."}
             rows.append(row | (dict(scored[recipe].means) if recipe in scored else {}))
-        columns = [
-            "recipe",
-            "sampler",
-            "model",
-            "verdict",
-            "default",
-            "tuned",
-            "threshold",
-            "difference",
-            "low",
-        ]
+        columns = ["recipe", "sampler", "model", "verdict", "default", "tuned", "threshold", "difference", "low"]
         columns += ["high", "p_value", *BESIDE, *(f"{name}_default" for name in BESIDE), *OVER_ALL_THRESHOLDS]
         return pd.DataFrame(rows, columns=[*columns, "reason"])
 
@@ -179,11 +153,7 @@ class Comparison:
         """A few plain sentences: what to use, and how sure that is."""
         choice, scored, metric = self.recommended, self.scored, METRICS[self.goal.aim]
         if choice is None:
-            return (
-                "No recipe has a result yet."
-                if not self.is_complete
-                else "Every recipe failed; the table says why."
-            )
+            return "No recipe has a result yet." if not self.is_complete else "Every recipe failed; the table says why."
         name, value = metric.in_text, scored[choice].means["tuned"]
         use = f"{choice.model_name} with no remedy" if choice == choice.untouched else choice.label
         use += f", at a threshold near {scored[choice].means['threshold']:.2g} ({name} {value:.3f})"
@@ -224,11 +194,7 @@ class Comparison:
 
 def steadier(task: Task, plan: Validation) -> Validation:
     """Three repeats where positives are few: one pass can miss a large difference."""
-    return (
-        replace(plan, repeats=3)
-        if plan.repeats == 1 and task.counts[task.positive_code] < FEW_POSITIVES
-        else plan
-    )
+    return replace(plan, repeats=3) if plan.repeats == 1 and task.counts[task.positive_code] < FEW_POSITIVES else plan
 
 
 def with_baselines(recipes: Iterable[Recipe]) -> tuple[Recipe, ...]:
@@ -237,9 +203,7 @@ def with_baselines(recipes: Iterable[Recipe]) -> tuple[Recipe, ...]:
     return (*given, *(recipe for recipe in needed if recipe not in given))
 
 
-def compare_stepwise(
-    task: Task, recipes: Iterable[Recipe], plan: Validation, goal: Goal
-) -> Iterator[Comparison]:
+def compare_stepwise(task: Task, recipes: Iterable[Recipe], plan: Validation, goal: Goal) -> Iterator[Comparison]:
     """The comparison so far, each time a recipe finishes. Baselines run first."""
     if goal.aim not in COMPARABLE:
         raise ImbcoreError(f'Recipes cannot be compared on "{goal.aim}". Use {listed(COMPARABLE, 20)}.')

@@ -36,9 +36,7 @@ class Decision:
 
     def headline(self, task: Task) -> str:
         costs = self.curve.counts.cost
-        cost = f", and costs {self.honest.cost:,.0f} (flagging no one: {costs[0]:,.0f})" * (
-            self.goal.aim == "cost"
-        )
+        cost = f", and costs {self.honest.cost:,.0f} (flagging no one: {costs[0]:,.0f})" * (self.goal.aim == "cost")
         return (
             f"{self.shortfall or ''} For {self.goal.description}, use threshold {self.threshold}. On rows that did "
             f"not choose it, this {reading(self.honest, task)}{cost}."
@@ -78,17 +76,11 @@ def intervals(counts: Counts) -> pd.DataFrame:
 def at_prevalence(task: Task, run: Run, goal: Goal, threshold: float, prevalence: float) -> Counts:
     """The expected counts and cost in 10,000 rows with that share of positives, each class behaving as here."""
     costs, positive = goal.row_costs(task), task.y == task.positive_code
-    misses, alarms = (
-        curve_of(task, run.first_repeat, costs * side).at(threshold) for side in (positive, ~positive)
-    )
+    misses, alarms = (curve_of(task, run.first_repeat, costs * side).at(threshold) for side in (positive, ~positive))
     up = 10_000 * prevalence / (misses.tp + misses.fn)
     down = 10_000 * (1 - prevalence) / (misses.fp + misses.tn)
     return Counts(
-        up * misses.tp,
-        down * misses.fp,
-        up * misses.fn,
-        down * misses.tn,
-        up * misses.cost + down * alarms.cost,
+        up * misses.tp, down * misses.fp, up * misses.fn, down * misses.tn, up * misses.cost + down * alarms.cost
     )
 
 
@@ -99,9 +91,7 @@ def worst_errors(task: Task, run: Run, threshold: float, most: int = 20) -> tupl
     alarms = scores[~scores["actual"] & (scores["score"] >= threshold)].nlargest(most, "score")
 
     def rows_of(found: pd.DataFrame) -> pd.DataFrame:
-        return task.frame.loc[found["row"]].set_axis(
-            pd.MultiIndex.from_frame(found[["row", "score"]].round(4))
-        )
+        return task.frame.loc[found["row"]].set_axis(pd.MultiIndex.from_frame(found[["row", "score"]].round(4)))
 
     return rows_of(misses), rows_of(alarms)
 
@@ -110,12 +100,7 @@ def by_category(task: Task, run: Run, threshold: float, column: str) -> pd.DataF
     """Recall and precision within each level of a column, the largest level first."""
     scores = run.scores.query("repeat == 0")
     actual, flagged = scores["actual"].to_numpy(), scores["score"].to_numpy() >= threshold
-    cells = {
-        "tp": actual & flagged,
-        "fp": ~actual & flagged,
-        "fn": actual & ~flagged,
-        "tn": ~actual & ~flagged,
-    }
+    cells = {"tp": actual & flagged, "fp": ~actual & flagged, "fn": actual & ~flagged, "tn": ~actual & ~flagged}
     levels = task.frame.loc[scores["row"], column].astype("str").fillna(MISSING).to_numpy()
     sums = pd.DataFrame(cells).groupby(levels).sum()
     counts = Counts(sums["tp"], sums["fp"], sums["fn"], sums["tn"], 0)

@@ -53,9 +53,7 @@ def fit_whole(task: Task, recipe: Recipe, plan: Validation) -> Fitted:
     return fitted
 
 
-def deploy(
-    task: Task, recipe: Recipe, plan: Validation = Validation(), threshold: float = 0.5
-) -> DeployedModel:
+def deploy(task: Task, recipe: Recipe, plan: Validation = Validation(), threshold: float = 0.5) -> DeployedModel:
     """Fit on every row of the task, which leaves out its final test set."""
     fitted = fit_whole(task, recipe, plan.once)
     return DeployedModel(fitted, task.kinds_in_use, np.array(task.classes), task.positive, threshold)

@@ -26,13 +26,9 @@ def expected_seconds(task: Task, recipes: Iterable[Recipe], plan: Validation) ->
     fit_seconds = 0.0
     for recipe in recipes:
         after, seconds = _sampled(recipe.sampling, counts, columns)
-        fits = (1 + 2 * (recipe.calibration in ("sigmoid", "isotonic"))) * (
-            1 + 4 * INNER_FOLDS * bool(recipe.tune)
-        )
+        fits = (1 + 2 * (recipe.calibration in ("sigmoid", "isotonic"))) * (1 + 4 * INNER_FOLDS * bool(recipe.tune))
         sampling_seconds[recipe.sampling] = fits * seconds
-        fit_seconds += (
-            fits * _size(recipe) * MODELS[recipe.model].effort.seconds(sum(after.values()), columns)
-        )
+        fit_seconds += fits * _size(recipe) * MODELS[recipe.model].effort.seconds(sum(after.values()), columns)
     return folds * (fit_seconds + sum(sampling_seconds.values())) / min(CORES, folds)
 
 

@@ -102,19 +102,13 @@ def set_up(task: Task, recipe: Recipe, split: Split) -> tuple[Fitted, Rows]:
         commonest = np.argsort(-X[:, layout.first_word :].getnnz(axis=0), kind="stable")[:MOST_DENSE_WORDS]
         columns = np.concatenate([np.arange(layout.first_word), layout.first_word + np.sort(commonest)])
         if layout.words > MOST_DENSE_WORDS:
-            notes += (
-                f"{entry.label} takes no sparse input, so it sees the {MOST_DENSE_WORDS} commonest words.",
-            )
+            notes += (f"{entry.label} takes no sparse input, so it sees the {MOST_DENSE_WORDS} commonest words.",)
     cells = len(rows.y) * (len(columns) if columns is not None else layout.first_word)
     require_memory(
-        20 * cells + entry.bytes_per_row(options) * len(rows.y),
-        f"{entry.label} on this table",
-        "Use a sample",
+        20 * cells + entry.bytes_per_row(options) * len(rows.y), f"{entry.label} on this table", "Use a sample"
     )
     X = rows.matrix(X) if columns is None else dense(rows.matrix(X)[:, columns])
-    return Fitted(encoder, columns, model, balance, notes), Rows(
-        X, rows.y, None if (weights == 1).all() else weights
-    )
+    return Fitted(encoder, columns, model, balance, notes), Rows(X, rows.y, None if (weights == 1).all() else weights)
 
 
 def watched_rows(task: Task, fitted: Fitted, held: Split) -> Rows:

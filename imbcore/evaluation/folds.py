@@ -130,9 +130,7 @@ def held_back(task: Task, split: Split, share: float = 0.2) -> Split:
     if plan.kind == "time":
         train, test = next(_by_time(task, split.train, plan, [round((1 - share) * len(split.train))]))
     else:
-        train, test = next(
-            _cut(task, split.train, plan if plan.kind == "group" else replace(plan, kind="split"))
-        )
+        train, test = next(_cut(task, split.train, plan if plan.kind == "group" else replace(plan, kind="split")))
     return replace(split, key=(split.key, "held", share), train=train, test=test)
 
 
@@ -216,9 +214,7 @@ def _stratified(task: Task, rows: Array, plan: Validation) -> Iterator[tuple[Arr
         try:
             if plan.kind == "group" and len(strata) <= MOST_BALANCED_GROUPS:
                 seeds = range(plan.seed, plan.seed + plan.repeats)
-                dealers = (
-                    StratifiedGroupKFold(plan.folds, shuffle=True, random_state=seed) for seed in seeds
-                )
+                dealers = (StratifiedGroupKFold(plan.folds, shuffle=True, random_state=seed) for seed in seeds)
                 cuts = [(units[a], units[b]) for dealer in dealers for a, b in dealer.split(y, y, units)]
             elif plan.kind == "split":
                 sizes = np.bincount(strata)
@@ -226,9 +222,7 @@ def _stratified(task: Task, rows: Array, plan: Validation) -> Iterator[tuple[Arr
                 dealer = StratifiedShuffleSplit(1, test_size=plan.test_share, random_state=plan.seed)
                 cuts = list(dealer.split(strata, strata))
             else:
-                dealer = RepeatedStratifiedKFold(
-                    n_splits=plan.folds, n_repeats=plan.repeats, random_state=plan.seed
-                )
+                dealer = RepeatedStratifiedKFold(n_splits=plan.folds, n_repeats=plan.repeats, random_state=plan.seed)
                 cuts = list(dealer.split(strata, strata))
         except ValueError as error:
             raise ImbcoreError(
@@ -248,11 +242,7 @@ def _require_enough(task: Task, y: Array, units: Array, plan: Validation) -> Non
     for name, side in ((task.positive_name, is_positive), (task.negative_name, ~is_positive)):
         if (have := int(np.count_nonzero(np.bincount(units[side])))) < needed:
             noun = "group" if plan.kind == "group" else "row" if have == side.sum() else "different row"
-            mend = (
-                f"Use {have} folds, or add"
-                if have >= 2
-                else "Choose another target or positive class, or add"
-            )
+            mend = f"Use {have} folds, or add" if have >= 2 else "Choose another target or positive class, or add"
             raise ImbcoreError(
                 f"{name} has only {counted(have, noun)}, too few for {plan.description}. {mend} more rows of it."
             )

@@ -34,10 +34,7 @@ def _lineage(task: Task, result: Resampled) -> pd.DataFrame:
     """The original rows in order, then the added ones. `at` points into the originals and then the made rows."""
     size = len(task.y)
     added = np.flatnonzero((result.rows >= size) | pd.Series(result.rows).duplicated().to_numpy())
-    origins = [
-        np.where(np.isin(np.arange(size), result.rows), 0, 3),
-        np.where(result.rows[added] < size, 1, 2),
-    ]
+    origins = [np.where(np.isin(np.arange(size), result.rows), 0, 3), np.where(result.rows[added] < size, 1, 2)]
     return pd.DataFrame(
         {
             "at": np.concatenate([np.arange(size), result.rows[added]]),
@@ -117,7 +114,8 @@ def picture(task: Task, sampling: Sampling, axes: tuple[str, str] | None, seed: 
     notes = result.notes
     if len(drawn) < len(lineage):
         notes += (
-            f"Thinned for drawing only: {len(drawn):,} of {len(lineage):,} rows, at most {MOST_DRAWN:,} of each class's own and of its added rows.",
+            f"Thinned for drawing only: {len(drawn):,} of {len(lineage):,} rows, at most {MOST_DRAWN:,} of each "
+            "class's own and of its added rows.",
         )
     x, y = place(drawn["at"].to_numpy())
     counts = lineage.groupby(["label", "origin"], observed=False).size().unstack()
@@ -143,17 +141,9 @@ def is_flat(task: Task) -> bool:
 
 
 @results
-def score_grid(
-    task: Task, recipe: Recipe, plan: Validation, axes: tuple[str, str]
-) -> tuple[Array, Array, Array]:
+def score_grid(task: Task, recipe: Recipe, plan: Validation, axes: tuple[str, str]) -> tuple[Array, Array, Array]:
     """The x values, the y values and the scores of a model fitted on all rows, across a flat task."""
     ends = ((task.frame[name].min(), task.frame[name].max()) for name in axes)
     xs, ys = (np.linspace(low - (high - low) / 20, high + (high - low) / 20, 80) for low, high in ends)
-    grid = pd.DataFrame(
-        {name: values.ravel() for name, values in zip(axes, np.meshgrid(xs, ys), strict=True)}
-    )
-    return (
-        xs,
-        ys,
-        deploy(task, recipe, plan).predict_proba(grid)[:, task.positive_code].reshape(len(ys), len(xs)),
-    )
+    grid = pd.DataFrame({name: values.ravel() for name, values in zip(axes, np.meshgrid(xs, ys), strict=True)})
+    return (xs, ys, deploy(task, recipe, plan).predict_proba(grid)[:, task.positive_code].reshape(len(ys), len(xs)))

@@ -104,25 +104,17 @@ METRICS: Mapping[str, Metric] = {
     "precision": Metric("Precision", "The share of flagged rows that really are positive."),
     "f1": Metric("F1", "The harmonic mean of precision and recall: high only when both are."),
     "f_beta": Metric("F-beta", "Like F1, with recall counting beta times as much as precision."),
-    "accuracy": Metric(
-        "Accuracy", "The share of all rows that are right. Always guessing the majority scores well."
-    ),
-    "balanced_accuracy": Metric(
-        "Balanced accuracy", "The mean of recall and specificity. Guessing scores 0.5."
-    ),
+    "accuracy": Metric("Accuracy", "The share of all rows that are right. Always guessing the majority scores well."),
+    "balanced_accuracy": Metric("Balanced accuracy", "The mean of recall and specificity. Guessing scores 0.5."),
     "specificity": Metric("Specificity", "The share of negative rows that are left alone."),
     "false_positive_rate": Metric("False positive rate", "The share of negative rows that are flagged.", -1),
     "g_mean": Metric("G-mean", "The geometric mean of recall and specificity."),
-    "mcc": Metric(
-        "MCC", "The correlation of flags with truth. Guessing scores 0.", 1, "all rows get the same answer"
-    ),
+    "mcc": Metric("MCC", "The correlation of flags with truth. Guessing scores 0.", 1, "all rows get the same answer"),
     "roc_auc": Metric("ROC AUC", "How often a positive row outscores a negative one. Guessing scores 0.5."),
     "average_precision": Metric(
         "Average precision", "Precision averaged over all recalls. Guessing scores the prevalence."
     ),
-    "brier": Metric(
-        "Brier score", "The mean squared error of the scores as probabilities. Lower is better.", -1
-    ),
+    "brier": Metric("Brier score", "The mean squared error of the scores as probabilities. Lower is better.", -1),
     "cost": Metric("Cost per row", "What the misses and false alarms cost, spread over all rows.", -1),
 }
 
@@ -146,9 +138,7 @@ class Curve:
 
         tp = running(actual)
         fp = ends - tp
-        saved, spent = (
-            (tp, fp) if costs is None else (running(costs[order] * side) for side in (actual, ~actual))
-        )
+        saved, spent = (tp, fp) if costs is None else (running(costs[order] * side) for side in (actual, ~actual))
         return cls(scores[ends[:-1]], Counts(tp, fp, tp[-1] - tp, fp[-1] - fp, saved[-1] - saved + spent))
 
     @property
@@ -176,9 +166,7 @@ class Curve:
         below = self.scores[index] if index < len(self.scores) else 0.0
         middle = float(above + below) / 2
         near = (round(middle, digits) for digits in range(2, 17))
-        return next(
-            (it for it in near if below < it and abs(it - middle) < (above - below) / 4), float(above)
-        )
+        return next((it for it in near if below < it and abs(it - middle) < (above - below) / 4), float(above))
 
     def matching_recall(self, tp: Array) -> Array:
         """The first entries that find at least that many positives."""
@@ -210,8 +198,6 @@ class Curve:
         """Mean score, share of positives and rows, in bands that are narrow where scores are low."""
         band = np.digitize(self.scores, [0.003, 0.01, 0.03, 0.06, 0.1, 0.2, 0.3, 0.45, 0.6, 0.75, 0.9])
         each = np.diff(self.counts.flagged)
-        rows, hits, total = (
-            np.bincount(band, part) for part in (each, np.diff(self.counts.tp), each * self.scores)
-        )
+        rows, hits, total = (np.bincount(band, part) for part in (each, np.diff(self.counts.tp), each * self.scores))
         enough = rows >= min(10, rows.max())
         return total[enough] / rows[enough], hits[enough] / rows[enough], rows[enough]

@@ -61,9 +61,7 @@ class Run:
     @classmethod
     def of(cls, task: Task, recipe: Recipe, plan: Validation, folds: Sequence[Fold]) -> "Run":
         curve = curve_of(task, [fold for fold in folds if fold.split.repeat == 0])
-        return cls(
-            recipe, plan, task.classes, task.positive_code, task.y, task.frame.index, tuple(folds), curve
-        )
+        return cls(recipe, plan, task.classes, task.positive_code, task.y, task.frame.index, tuple(folds), curve)
 
     def __repr__(self) -> str:
         return f"Run({self.recipe.label!r}, {self.plan.description}, roc_auc={self.curve.roc_auc:.3f})"
@@ -95,12 +93,8 @@ class Run:
     def confusion(self) -> pd.DataFrame:
         """Actual classes (rows) against the highest-scoring class (columns)."""
         size = len(self.classes)
-        cells = np.concatenate(
-            [self.y[f.split.test] * size + f.scores.argmax(axis=1) for f in self.first_repeat]
-        )
-        return pd.DataFrame(
-            np.bincount(cells, minlength=size**2).reshape(size, size), self.classes, self.classes
-        )
+        cells = np.concatenate([self.y[f.split.test] * size + f.scores.argmax(axis=1) for f in self.first_repeat])
+        return pd.DataFrame(np.bincount(cells, minlength=size**2).reshape(size, size), self.classes, self.classes)
 
     def per_class(self) -> pd.DataFrame:
         """Precision, recall and F1 of each class from `confusion`, then their macro average."""
@@ -109,9 +103,7 @@ class Run:
         counts = Counts(tp, called - tp, actual - tp, matrix.sum() - actual - called + tp, 0)
         names = ("precision", "recall", "f1")
         table = pd.DataFrame({"rows": actual} | {name: counts.metric(name) for name in names}, self.classes)
-        macro = pd.DataFrame(
-            {"rows": actual.sum()} | {n: counts.score(n).mean() for n in names}, ["macro average"]
-        )
+        macro = pd.DataFrame({"rows": actual.sum()} | {n: counts.score(n).mean() for n in names}, ["macro average"])
         return pd.concat([table, macro])
 
     @property
@@ -130,16 +122,12 @@ class Run:
         # Of notes that differ only in their numbers, one fold's stands for all.
         notes = list({note[:40]: note for fold in self.folds for note in fold.notes}.values())
         if recipe.weights == "balanced" and np.ptp(balance.after) <= 0.02 * balance.after.max():
-            notes.append(
-                "Balanced weights have no effect here: the training classes are already equal in size."
-            )
+            notes.append("Balanced weights have no effect here: the training classes are already equal in size.")
         if recipe.tune:
             chosen = (f"{getattr(fold.recipe, recipe.tune) or 1:g}" for fold in self.first_repeat)
             notes.append(f"The {TUNABLE[recipe.tune]} chosen in each fold: {', '.join(chosen)}.")
         if model.majority_only and balance.after.sum() > balance.before.sum():
-            notes.append(
-                f"{model.label} learns from the majority class alone, so added rows only rescale its scores."
-            )
+            notes.append(f"{model.label} learns from the majority class alone, so added rows only rescale its scores.")
         if not model.gives_probabilities and recipe.calibration in ("none", "prior"):
             notes.append(f"{model.label} gives scores that rank the rows, but are not probabilities.")
         return notes
@@ -151,16 +139,12 @@ def setting_values(task: Task, setting: str) -> list[float]:
     steps = np.geomspace(1, imbalance, 6)
     if setting == "ratio":
         return sorted({max(0.001, float(f"{step / imbalance:.2g}")) for step in steps[1:]})
-    return sorted(
-        {1.0, 2.0} | {min(1000.0, float(f"{step:.2g}" if step > 10 else round(step))) for step in steps}
-    )
+    return sorted({1.0, 2.0} | {min(1000.0, float(f"{step:.2g}" if step > 10 else round(step))) for step in steps})
 
 
 def fold_score(curve: Curve, counts: Counts, goal: Goal) -> float:
     """The goal's metric, from the counts if it needs a threshold and from the curve if not."""
-    return float(
-        getattr(curve, goal.aim) if goal.aim in OVER_ALL_THRESHOLDS else counts.score(goal.aim, goal.beta)
-    )
+    return float(getattr(curve, goal.aim) if goal.aim in OVER_ALL_THRESHOLDS else counts.score(goal.aim, goal.beta))
 
 
 def settled(task: Task, recipe: Recipe, split: Split) -> Recipe:

@@ -23,9 +23,7 @@ class Scale:
     @classmethod
     def of(cls, curves: Iterable[Curve]) -> "Scale":
         """Wide enough for all but the most extreme tenth of the positives."""
-        scores = np.concatenate(
-            [_quantiles(curve, curve.counts.tp, np.array([0.1, 0.9])) for curve in curves]
-        )
+        scores = np.concatenate([_quantiles(curve, curve.counts.tp, np.array([0.1, 0.9])) for curve in curves])
         margins = np.minimum(scores, 1 - scores)
         return cls(int(np.clip(np.ceil(-np.log10(margins[margins > 0].min(initial=1))), 3, 6)))
 
@@ -52,9 +50,7 @@ class Scale:
 
 
 def _quantiles(curve: Curve, running: Array, shares: Array) -> Array:
-    return curve.scores[
-        np.searchsorted(running[1:], np.maximum(1, shares * running[-1]).clip(max=running[-1]))
-    ]
+    return curve.scores[np.searchsorted(running[1:], np.maximum(1, shares * running[-1]).clip(max=running[-1]))]
 
 
 def _rounded(values: Array, digits: int) -> Array:

@@ -37,9 +37,7 @@ class Study:
         """Each model untouched first. A tuned recipe cannot be tuned for cost, so it is tuned for F1 then."""
         tune_for = "f1" if tune_for == "cost" else tune_for
         found = []
-        for model, sampler, weights in product(
-            self.models, ("none", *self.samplers), ("none", *self.weights)
-        ):
+        for model, sampler, weights in product(self.models, ("none", *self.samplers), ("none", *self.weights)):
             if not self.crossed and "none" not in (sampler, weights):
                 continue
             if weights == "tuned":
@@ -68,8 +66,6 @@ STUDIES = {
         )
     ),
     "Three models": Study(("smote", "random_under"), models=("logistic", "forest", "boosting")),
-    "Built for imbalance": Study(
-        (), (), ("logistic", "forest", "balanced_forest", "easy_ensemble", "rusboost")
-    ),
+    "Built for imbalance": Study((), (), ("logistic", "forest", "balanced_forest", "easy_ensemble", "rusboost")),
     "Tuned amounts": Study(("smote", "random_under"), ("balanced", "tuned"), tuned=True),
 }

@@ -28,19 +28,10 @@ def _table(task: Task, points: list[tuple[float, Run | ImbcoreError]], goal: Goa
             rows.append({"value": value, "reason": str(run)})
             continue
         outcome = outcome_of(task, run, goal)
-        spread = (
-            Estimate.from_folds(outcome.default, outcome.test_to_train) if len(outcome.default) > 1 else None
-        )
-        margins = {
-            "tuned_margin": outcome.estimate().margin(),
-            "default_margin": spread.margin() if spread else 0,
-        }
-        rows.append(
-            {"value": value, "tuned": outcome.tuned.mean(), "default": outcome.default.mean(), **margins}
-        )
-    return pd.DataFrame(
-        rows, columns=["value", "default", "default_margin", "tuned", "tuned_margin", "reason"]
-    )
+        spread = Estimate.from_folds(outcome.default, outcome.test_to_train) if len(outcome.default) > 1 else None
+        margins = {"tuned_margin": outcome.estimate().margin(), "default_margin": spread.margin() if spread else 0}
+        rows.append({"value": value, "tuned": outcome.tuned.mean(), "default": outcome.default.mean(), **margins})
+    return pd.DataFrame(rows, columns=["value", "default", "default_margin", "tuned", "tuned_margin", "reason"])
 
 
 def sweep_recipes(task: Task, recipe: Recipe, setting: str) -> dict[float, Recipe]:
@@ -51,9 +42,7 @@ def sweep_recipes(task: Task, recipe: Recipe, setting: str) -> dict[float, Recip
 def sweep(task: Task, recipe: Recipe, setting: str, plan: Validation, goal: Goal) -> pd.DataFrame:
     """The metric, with its 95% margin, at several values of "ratio", "grow" or "weights"."""
     recipes = sweep_recipes(task, recipe, setting)
-    return _table(
-        task, list(zip(recipes, evaluate_all(task, list(recipes.values()), plan), strict=True)), goal
-    )
+    return _table(task, list(zip(recipes, evaluate_all(task, list(recipes.values()), plan), strict=True)), goal)
 
 
 def learning_curve(task: Task, recipe: Recipe, plan: Validation, goal: Goal) -> pd.DataFrame:
@@ -61,9 +50,7 @@ def learning_curve(task: Task, recipe: Recipe, plan: Validation, goal: Goal) -> 
     points: dict[float, Run | ImbcoreError] = {}
     for share in TRAINING_SHARES:
         thinned = replace(plan, train_share=share)
-        positives = np.mean(
-            [np.sum(task.y[cut.train] == task.positive_code) for cut in splits(task, thinned)]
-        )
+        positives = np.mean([np.sum(task.y[cut.train] == task.positive_code) for cut in splits(task, thinned)])
         (points[round(positives)],) = evaluate_all(task, [recipe], thinned)
     return _table(task, list(points.items()), goal)
 

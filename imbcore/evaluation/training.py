@@ -65,7 +65,10 @@ class Training:
     @property
     def reading(self) -> str:
         losses, last = self.history["val_loss"], self.history.iloc[-1]
-        course = f"validation loss was lowest at epoch {losses.idxmin()} ({losses.min():.3f}) and ended at {losses.iloc[-1]:.3f}"
+        course = (
+            f"validation loss was lowest at epoch {losses.idxmin()} ({losses.min():.3f}) and ended at "
+            f"{losses.iloc[-1]:.3f}"
+        )
         if self.recipe.model_options.get("early_stopping") and self.is_complete:
             ending = (
                 f"Early stopping ended training at epoch {self.stopped_epoch}"
@@ -125,10 +128,7 @@ class Grid:
         fixed = {**recipe.model_options, "epochs": max(self.epochs), "early_stopping": False}
         return [
             replace(
-                recipe,
-                model_options=fixed | {"batch_size": size, "optimiser": name},
-                tune=None,
-                calibration="none",
+                recipe, model_options=fixed | {"batch_size": size, "optimiser": name}, tune=None, calibration="none"
             )
             for size, name in product(self.batch_sizes, self.optimisers)
         ]
@@ -141,14 +141,10 @@ def _grid_rows(task: Task, recipe: Recipe, plan: Validation, marks: Sequence[int
         checkpoint()
         if epoch in marks:
             curves = [curve_of(task, [Fold.of(task, recipe, *pair)]) for pair in zip(cuts, fits, strict=True)]
-            means = {
-                name: pd.Series([getattr(c, name) for c in curves]).mean() for name in OVER_ALL_THRESHOLDS
-            }
+            means = {name: pd.Series([getattr(c, name) for c in curves]).mean() for name in OVER_ALL_THRESHOLDS}
             means["accuracy"] = np.mean([curve.at(0.5).metric("accuracy") for curve in curves])
             network = fits[0].model
-            rows.append(
-                {"batch_size": network.batch_size, "optimiser": network.optimiser, "epochs": epoch} | means
-            )
+            rows.append({"batch_size": network.batch_size, "optimiser": network.optimiser, "epochs": epoch} | means)
     return rows
 
 

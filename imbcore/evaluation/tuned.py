@@ -40,10 +40,6 @@ def tuning_folds(task: Task, run: Run) -> list[list[Fold]]:
 def tune(task: Task, run: Run, goal: Goal) -> Tuned:
     costs = goal.row_costs(task)
     curves = tuple(curve_of(task, [fold], costs) for fold in run.folds)
-    thresholds = [
-        goal.threshold(curve_of(task, folds, costs), run.curve.rows) for folds in tuning_folds(task, run)
-    ]
-    counts = Counts.stacked(
-        [curve.at(threshold) for curve, threshold in zip(curves, thresholds, strict=True)]
-    )
+    thresholds = [goal.threshold(curve_of(task, folds, costs), run.curve.rows) for folds in tuning_folds(task, run)]
+    counts = Counts.stacked([curve.at(threshold) for curve, threshold in zip(curves, thresholds, strict=True)])
     return Tuned(curves, np.array(thresholds), counts)

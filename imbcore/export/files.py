@@ -21,9 +21,7 @@ def _inert(texts: pd.Series) -> pd.Series:
 def csv_bytes(frame: pd.DataFrame) -> bytes:
     """UTF-8, without the index."""
     names = _inert(pd.Series(frame.columns).astype("str")).tolist()
-    columns = [
-        values if values.dtype.kind in "biuf" else _inert(values.astype("str")) for _, values in frame.items()
-    ]
+    columns = [values if values.dtype.kind in "biuf" else _inert(values.astype("str")) for _, values in frame.items()]
     out = io.BytesIO()
     csv.write_csv(pa.table([pa.array(values, from_pandas=True) for values in columns], names=names), out)
     return out.getvalue()

@@ -49,7 +49,10 @@ class FinalTest:
         )
         opened = f"opened {counted(self.opened, 'time')}" if self.opened else "not been opened"
         worn = " Each further look makes it a less independent test." * (self.opened > 1)
-        return f"The final test set ({task.final.source}, {counted(len(task.final.y), 'row')}) was set aside {when}. It has {'been ' * bool(self.opened)}{opened}.{worn}"
+        return (
+            f"The final test set ({task.final.source}, {counted(len(task.final.y), 'row')}) was set aside {when}. It "
+            f"has {'been ' * bool(self.opened)}{opened}.{worn}"
+        )
 
 
 def report(
@@ -66,17 +69,9 @@ def report(
     chosen = curves.Series(run.recipe.remedy, series_of(run).colour, decision.curve)
     names = ("roc", "precision_recall", "histogram", "cost")
     panel = Panel(
-        chosen,
-        None,
-        task.positive_name,
-        task.negative_name,
-        charts=names,
-        theoretical=goal.theoretical_threshold(task),
+        chosen, None, task.positive_name, task.negative_name, charts=names, theoretical=goal.theoretical_threshold(task)
     )
-    charts = [
-        (CHARTS[name].title, _marked(panel, name, drawn, threshold))
-        for name, drawn in panel.figures().items()
-    ]
+    charts = [(CHARTS[name].title, _marked(panel, name, drawn, threshold)) for name, drawn in panel.figures().items()]
     charts.append(("Calibration", curves.reliability([chosen])))
     charts.append(("Gain", curves.gain([chosen])))
     wide = [compared.default_against_tuned(comparison)]
@@ -120,7 +115,5 @@ def _marked(panel: Panel, name: str, drawn: go.Figure, threshold: float) -> go.F
 
 def _html(drawn: go.Figure, width: int) -> Markup:
     grid = {"gridcolor": "#E6E8EB"}
-    drawn.update_layout(
-        width=width, plot_bgcolor="white", font_family="system-ui, sans-serif", xaxis=grid, yaxis=grid
-    )
+    drawn.update_layout(width=width, plot_bgcolor="white", font_family="system-ui, sans-serif", xaxis=grid, yaxis=grid)
     return Markup(drawn.to_html(full_html=False, include_plotlyjs=False, config={"displayModeBar": False}))

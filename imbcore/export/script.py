@@ -70,9 +70,7 @@ def script(
     loop = _plain_loop(source, task, recipe, plan)
     folds = _plain_folds(source, task, plan) if loop else None
     reading = _plain_reading(source, task) if folds else None
-    steps = [
-        f"THRESHOLD = {float(threshold)!r}\nPOSITIVE = {task.positive_code}  # the positive class's code in y"
-    ]
+    steps = [f"THRESHOLD = {float(threshold)!r}\nPOSITIVE = {task.positive_code}  # the positive class's code in y"]
     steps.append(reading or _imbcore_reading(source, task))
     if loop:
         cuts = f"folds = [(cut.train, cut.test) for cut in imbcore.splits(task, {source.value(plan)})]"
@@ -103,10 +101,7 @@ def _imbcore_reading(source: Source, task: Task) -> str:
         "# imbcore tidies the file, and leaves out columns that would mislead.",
         f"table = {source.call(Code('imbcore.read_table'), Code('sys.argv[1]'), **options)}",
         f"task = {source.call(Code('imbcore.Task.from_table'), Code('table'), **choices)}",
-        *(
-            f"task = {source.call(Code(f'imbcore.{name}'), Code('task'), *args)}"
-            for name, args in task.narrowed_by
-        ),
+        *(f"task = {source.call(Code(f'imbcore.{name}'), Code('task'), *args)}" for name, args in task.narrowed_by),
         "data, y = task.frame, task.y",
     ]
     return "\n".join(lines)
@@ -158,7 +153,10 @@ def _plain_folds(source: Source, task: Task, plan: Validation) -> str | None:
     if plan.kind == "time":
         rows = np.argsort(task.frame[plan.column].to_numpy(), kind="stable")
         dealer = model_selection.TimeSeriesSplit(plan.folds)
-        text = f'order = np.argsort({column}.to_numpy(), kind="stable")\nfolds = [(order[past], order[now]) for past, now in {{}}.split(order)]'
+        text = (
+            f'order = np.argsort({column}.to_numpy(), kind="stable")\nfolds = [(order[past], order[now]) for past, '
+            f"now in {{}}.split(order)]"
+        )
     elif plan.kind == "group":
         groups, dealer = (
             pd.factorize(task.frame[plan.column])[0],
@@ -169,14 +167,11 @@ def _plain_folds(source: Source, task: Task, plan: Validation) -> str | None:
         one = model_selection.StratifiedShuffleSplit(1, test_size=plan.test_share, random_state=plan.seed)
         dealer = one if plan.kind == "split" else model_selection.StratifiedKFold(plan.folds, **shuffled)
         text = "folds = {}.split(data, y)"
-    if plan.kind != "time" and (
-        task.counts.min() < plan.folds or (groups is not None and groups.max() > 1000)
-    ):
+    if plan.kind != "time" and (task.counts.min() < plan.folds or (groups is not None and groups.max() > 1000)):
         return None
     theirs = dealer.split(rows, task.y, groups)
     if not all(
-        np.array_equal(rows[train], ours.train)
-        for (train, _), ours in zip(theirs, splits(task, plan), strict=True)
+        np.array_equal(rows[train], ours.train) for (train, _), ours in zip(theirs, splits(task, plan), strict=True)
     ):
         return None
     start, _, end = text.rpartition("{}")
@@ -197,9 +192,7 @@ def _plain_loop(source: Source, task: Task, recipe: Recipe, plan: Validation) ->
     if (
         len(forms) > 1
         or fitted.columns is not None
-        or (
-            each[0].made is not None and layout.has_categories and not by_codes
-        )  # needs snapping to real levels
+        or (each[0].made is not None and layout.has_categories and not by_codes)  # needs snapping to real levels
         or (by_codes and any(len(levels) >= MOST_LEVELS for levels in coder.levels.values()))
         # Most pairs of texts are equally far apart, so rounding alone would pick the neighbours.
         or (layout.words and (recipe.model == "knn" or (steps and not recipe.sampler.startswith("random"))))
@@ -215,14 +208,10 @@ def _plain_loop(source: Source, task: Task, recipe: Recipe, plan: Validation) ->
         "X_test = prepare.transform(X.iloc[test])",
     ]
     for step, sampling in zip(steps, filter(None, [recipe.sampling.before, recipe.sampling]), strict=False):
-        wanted = _strategy(
-            SAMPLERS[sampling.sampler].action, sampling.ratio, sampling.grow, len(task.classes)
-        )
+        wanted = _strategy(SAMPLERS[sampling.sampler].action, sampling.ratio, sampling.grow, len(task.classes))
         if wanted and "counts" in wanted:
             body.append("counts = np.bincount(y_train)")
-        body.append(
-            f"sampler = {source.value(step, **({'sampling_strategy': Code(wanted)} if wanted else {}))}"
-        )
+        body.append(f"sampler = {source.value(step, **({'sampling_strategy': Code(wanted)} if wanted else {}))}")
         body.append("X_train, y_train = sampler.fit_resample(X_train, y_train)  # training rows only")
         if coder.levels and isinstance(step, SMOTENC | SMOTEN):
             plain = layout.continuous + layout.flags
@@ -235,20 +224,19 @@ def _plain_loop(source: Source, task: Task, recipe: Recipe, plan: Validation) ->
     if recipe.weights is not None:
         by_class = dict(enumerate(class_weights(recipe.weights, task, task.counts)))
         given = "balanced" if recipe.weights == "balanced" else by_class
-        body.append(
-            f"weights = {source.call(compute_sample_weight, given, Code('y_train'))}  # after resampling"
-        )
+        body.append(f"weights = {source.call(compute_sample_weight, given, Code('y_train'))}  # after resampling")
         weights = ", sample_weight=weights if (weights != 1).any() else None"
     body.append(f"model.fit(X_train, y_train{weights})")
     if hasattr(fitted.model, "predict_proba"):
         body.append("scores[test] = model.predict_proba(X_test)[:, list(model.classes_).index(POSITIVE)]")
     elif len(task.classes) == 2:
-        body.append(
-            f"scores[test] = 1 / (1 + np.exp({'-' * task.positive_code}model.decision_function(X_test)))"
-        )
+        body.append(f"scores[test] = 1 / (1 + np.exp({'-' * task.positive_code}model.decision_function(X_test)))")
     else:
         return None
-    loop = "# Nothing learns from a row that it is scored on.\nscores = np.full(len(y), np.nan)\nfor train, test in folds:\n"
+    loop = (
+        "# Nothing learns from a row that it is scored on.\nscores = np.full(len(y), np.nan)\nfor train, test in "
+        "folds:\n"
+    )
     return f"{setup}\n\n{loop}" + textwrap.indent("\n".join(body), "    ")
 
 
@@ -276,13 +264,8 @@ def _preparation(source: Source, task: Task, by_codes: bool) -> tuple[str, Code]
         lines.append(f"for name in {source.value(coder.dates)}:\n    for part in {DATE_PARTS!r}:")
         lines.append('        X[f"{name}: {part}"] = getattr(X[name].dt, part)')
         numbers += [f"{name}: {part}" for name in coder.dates for part in DATE_PARTS]
-    fill = {"strategy": choices.fill} | (
-        {"fill_value": choices.fill_value} if choices.fill == "constant" else {}
-    )
-    for group, names, filling in (
-        ("numbers", numbers, fill),
-        ("flags", coder.flags, {"strategy": "most_frequent"}),
-    ):
+    fill = {"strategy": choices.fill} | ({"fill_value": choices.fill_value} if choices.fill == "constant" else {})
+    for group, names, filling in (("numbers", numbers, fill), ("flags", coder.flags, {"strategy": "most_frequent"})):
         if names:
             lines.append(f"{group} = {source.value(names)}\nX[{group}] = X[{group}].astype(float)")
             imputer = SimpleImputer(**filling, keep_empty_features=True)
@@ -295,9 +278,5 @@ def _preparation(source: Source, task: Task, by_codes: bool) -> tuple[str, Code]
         parts.append(("categories", ordinal if by_codes else one_hot, Code("categories")))
     for number, name in enumerate(coder.vectorisers, start=1):
         lines.append(f'X[{name!r}] = X[{name!r}].astype("str").fillna("")')
-        parts.append(
-            (f"text {number}", TfidfVectorizer(stop_words="english" if choices.stop_words else None), name)
-        )
-    return "\n".join(lines), source.call(
-        ColumnTransformer, parts, sparse_threshold=int(bool(coder.vectorisers))
-    )
+        parts.append((f"text {number}", TfidfVectorizer(stop_words="english" if choices.stop_words else None), name))
+    return "\n".join(lines), source.call(ColumnTransformer, parts, sparse_threshold=int(bool(coder.vectorisers)))

@@ -50,10 +50,7 @@ class Source:
         return Code(repr(value.item() if isinstance(value, np.generic) else value))
 
     def import_lines(self) -> list[str]:
-        return [
-            f"from {module} import {', '.join(sorted(names))}"
-            for module, names in sorted(self.imports.items())
-        ]
+        return [f"from {module} import {', '.join(sorted(names))}" for module, names in sorted(self.imports.items())]
 
 
 def changed(thing: Any) -> dict[str, Any]:

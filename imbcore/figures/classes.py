@@ -6,17 +6,7 @@ import plotly.graph_objects as go
 
 from imbcore.data.task import Task
 from imbcore.evaluation.runs import Run
-from imbcore.figures.style import (
-    GREY,
-    NEGATIVE,
-    POSITIVE,
-    axis,
-    class_colours,
-    faded,
-    figure,
-    literal,
-    named_rows,
-)
+from imbcore.figures.style import GREY, NEGATIVE, POSITIVE, axis, class_colours, faded, figure, literal, named_rows
 from imbcore.techniques.encoding import MISSING, Words
 from imbcore.values import percent, ratio_text
 
@@ -28,16 +18,10 @@ def distribution(task: Task) -> go.Figure:
     counts = task.counts[order]
     bars = {"type": "bar", "orientation": "h", "x": counts, "y": np.arange(len(order)), "hoverinfo": "skip"}
     text = [f"{rows:,}  ({percent(rows / counts.sum())})" for rows in counts]
-    look = {
-        "marker": {"color": np.array(class_colours(task))[order]},
-        "textposition": "auto",
-        "textfont": {"size": 16},
-    }
+    look = {"marker": {"color": np.array(class_colours(task))[order]}, "textposition": "auto", "textfont": {"size": 16}}
     names = named_rows([task.class_names[code] for code in order], 32) | {"tickfont": {"size": 15}}
     margin = {"l": 8, "r": 8, "t": 4, "b": 4}
-    return figure(
-        [bars | look | {"text": text}], axis(visible=False), names, 20 + 44 * len(order), margin=margin
-    )
+    return figure([bars | look | {"text": text}], axis(visible=False), names, 20 + 44 * len(order), margin=margin)
 
 
 def distribution_reading(task: Task) -> str:
@@ -61,27 +45,19 @@ def column_by_class(task: Task, name: str) -> go.Figure:
         ends = ends if ends[0] < ends[1] else [values.min(), values.max()]
         keys = values if few else pd.cut(values.clip(*ends), 30, precision=12).map(lambda span: span.mid)
     elif kind == "text":
-        words = (
-            values.fillna("").iloc[:20_000].map(Words(stop_words=True, lemmatise=False)).map(set).explode()
-        )
+        words = values.fillna("").iloc[:20_000].map(Words(stop_words=True, lemmatise=False)).map(set).explode()
         keys, y = words.dropna(), y.iloc[:20_000]
     else:
         keys = values.astype("str").fillna(MISSING)
     shares = (
-        keys.groupby([keys.to_numpy(), y.loc[keys.index].to_numpy()]).size().unstack(fill_value=0)
-        / y.value_counts()
+        keys.groupby([keys.to_numpy(), y.loc[keys.index].to_numpy()]).size().unstack(fill_value=0) / y.value_counts()
     )
     if not binned:
         shares = shares.loc[shares.sum(axis=1).nlargest(MOST_BARS).index]
         x = {"tickvals": list(range(len(shares))), "ticktext": [literal(level, 18) for level in shares.index]}
     colours = class_colours(task)
     traces = [
-        {
-            "type": "bar",
-            "x": shares.index if binned else x["tickvals"],
-            "y": shares[code],
-            "hovertemplate": "%{y:.1%}",
-        }
+        {"type": "bar", "x": shares.index if binned else x["tickvals"], "y": shares[code], "hovertemplate": "%{y:.1%}"}
         | {
             "name": literal(task.class_names[code], 30),
             "marker": {"color": faded(colours[code], 0.65 if binned else 1)},
@@ -89,46 +65,26 @@ def column_by_class(task: Task, name: str) -> go.Figure:
         for code in shares
     ]
     across, up = axis(literal(name), automargin=True, **x), axis("Share of the class", tickformat=".0%")
-    return figure(
-        traces, across, up, 320, barmode="overlay" if binned else "group", bargap=0.05 if binned else 0.25
-    )
+    return figure(traces, across, up, 320, barmode="overlay" if binned else "group", bargap=0.05 if binned else 0.25)
 
 
 def confusion(task: Task, run: Run) -> go.Figure:
     counts = run.confusion().to_numpy()
     shades = {"colorscale": [[0, faded(NEGATIVE, 0.04)], [1, faded(NEGATIVE, 0.75)]], "zmin": 0, "zmax": 1}
-    cells = {
-        "type": "heatmap",
-        "z": counts / np.maximum(counts.sum(axis=1, keepdims=True), 1),
-        "showscale": False,
-    }
-    text = {
-        "text": counts,
-        "texttemplate": "%{text:,}",
-        "hovertemplate": "%{z:.1%} of the row<extra></extra>",
-    }
+    cells = {"type": "heatmap", "z": counts / np.maximum(counts.sum(axis=1, keepdims=True), 1), "showscale": False}
+    text = {"text": counts, "texttemplate": "%{text:,}", "hovertemplate": "%{z:.1%} of the row<extra></extra>"}
     names = named_rows(task.class_names, 20)
     names["showgrid"] = False
     across = names | {"range": names["range"][::-1], "title": {"text": "Highest-scoring class"}}
     heat = cells | shades | text | {"xgap": 2, "ygap": 2}
-    return figure(
-        [heat], across, names | {"title": {"text": "Actual class"}}, min(700, 130 + 42 * len(counts))
-    )
+    return figure([heat], across, names | {"title": {"text": "Actual class"}}, min(700, 130 + 42 * len(counts)))
 
 
 def positives_by_fold(dealt: dict[str, list[int]]) -> go.Figure:
     """Bars of the positives in each fold, for each named way of dealing the rows."""
     bars = [
-        {
-            "type": "bar",
-            "x": [f"Fold {n + 1}" for n in range(len(counts))],
-            "y": counts,
-            "text": counts,
-            "name": name,
-        }
+        {"type": "bar", "x": [f"Fold {n + 1}" for n in range(len(counts))], "y": counts, "text": counts, "name": name}
         | {"marker": {"color": colour}, "textposition": "outside", "cliponaxis": False, "hoverinfo": "skip"}
         for (name, counts), colour in zip(dealt.items(), (GREY, POSITIVE), strict=False)
     ]
-    return figure(
-        bars, axis(), axis("Positive rows", dtick=1, range=(0, max(map(max, dealt.values())) + 1)), 320
-    )
+    return figure(bars, axis(), axis("Positive rows", dtick=1, range=(0, max(map(max, dealt.values())) + 1)), 320)

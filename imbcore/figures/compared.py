@@ -44,13 +44,9 @@ def _dots(x: object, name: str, recipes: Sequence[Recipe], symbol: str = "circle
 
 def default_against_tuned(comparison: Comparison) -> go.Figure:
     recipes = list(comparison.scored)
-    default, tuned = (
-        [outcome.means[at] for outcome in comparison.scored.values()] for at in ("default", "tuned")
-    )
+    default, tuned = ([outcome.means[at] for outcome in comparison.scored.values()] for at in ("default", "tuned"))
     xs = [value for pair in zip(default, tuned, strict=True) for value in (*pair, None)]
-    joins = line(
-        xs, np.arange(len(xs)) // 3, "", faded(GREY, 0.6), width=2, showlegend=False, hoverinfo="skip"
-    )
+    joins = line(xs, np.arange(len(xs)) // 3, "", faded(GREY, 0.6), width=2, showlegend=False, hoverinfo="skip")
     traces = [
         joins,
         _dots(default, "at threshold 0.5", recipes, "circle-open"),
@@ -71,12 +67,7 @@ def differences(comparison: Comparison) -> go.Figure:
 def per_fold(comparison: Comparison) -> go.Figure:
     traces = [
         {"type": "box", "orientation": "h", "x": outcome.tuned, "y0": at, "boxpoints": "all", "pointpos": 0}
-        | {
-            "marker": {"color": recipe_colour(recipe), "size": 5},
-            "line": {"width": 1},
-            "hoverinfo": "x",
-            "jitter": 0.5,
-        }
+        | {"marker": {"color": recipe_colour(recipe), "size": 5}, "line": {"width": 1}, "hoverinfo": "x", "jitter": 0.5}
         for at, (recipe, outcome) in enumerate(comparison.scored.items())
     ]
     title = f"{METRICS[comparison.goal.aim].label} in each fold"
@@ -102,15 +93,7 @@ def banded(table: pd.DataFrame, title: str, metric: str, colour: str, shown: Seq
         band: Trace = {"fill": "toself", "fillcolor": faded(colour, 0.12), "hoverinfo": "skip", "showlegend": False}
         traces.append(line([*x, *x[::-1]], [*(y + margin), *(y - margin)[::-1]], "", colour, width=0, **band))
         traces.append(
-            line(
-                x,
-                y,
-                looks[at][0],
-                colour,
-                looks[at][1],
-                mode="lines+markers",
-                hovertemplate="%{y:.3f} at %{x}",
-            )
+            line(x, y, looks[at][0], colour, looks[at][1], mode="lines+markers", hovertemplate="%{y:.3f} at %{x}")
         )
     across = axis(literal(title), type="log", tickvals=done["value"].tolist())
     return figure(traces, across, axis(METRICS[metric].label), 340)

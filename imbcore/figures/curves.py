@@ -11,18 +11,7 @@ import plotly.graph_objects as go
 from imbcore.evaluation.metrics import METRICS, Curve
 from imbcore.evaluation.stops import Scale, threshold_text
 from imbcore.figures import style
-from imbcore.figures.style import (
-    GREY,
-    NEGATIVE,
-    POSITIVE,
-    axis,
-    figure,
-    guide,
-    label_at,
-    line,
-    literal,
-    unit_axis,
-)
+from imbcore.figures.style import GREY, NEGATIVE, POSITIVE, axis, figure, guide, label_at, line, literal, unit_axis
 from imbcore.techniques.weights import row_loss
 from imbcore.values import Array, percent
 
@@ -46,17 +35,12 @@ def _traced(series: Series, x: str, y: str, hover: str, **more: Any) -> style.Tr
     xs, ys = (counts.metric(metric).round(4) for metric in (x, y))
     thresholds = np.concatenate([[1], curve.scores])[at].astype(np.float32)
     template = f"{hover}<br>Threshold %{{customdata:.4~g}}<extra>{name}</extra>"
-    return line(
-        xs, ys, name, series.colour, series.dash, customdata=thresholds, hovertemplate=template, **more
-    )
+    return line(xs, ys, name, series.colour, series.dash, customdata=thresholds, hovertemplate=template, **more)
 
 
 def roc(each: Sequence[Series]) -> go.Figure:
     hover = "Recall %{y:.1%}<br>False positive rate %{x:.1%}"
-    traces = [
-        guide([0, 1], [0, 1], "Chance"),
-        *(_traced(s, "false_positive_rate", "recall", hover) for s in each),
-    ]
+    traces = [guide([0, 1], [0, 1], "Chance"), *(_traced(s, "false_positive_rate", "recall", hover) for s in each)]
     chance = label_at(0.6, 0.6, "chance", xanchor="left", yanchor="top")
     return figure(traces, unit_axis("False positive rate"), unit_axis("Recall"), annotations=[chance])
 
@@ -87,10 +71,7 @@ def lift(each: Sequence[Series]) -> go.Figure:
 
 
 def _score_axis(scale: Scale, title: str) -> dict[str, Any]:
-    ticks = {
-        "tickvals": scale.position(scale.ticks),
-        "ticktext": [threshold_text(tick) for tick in scale.ticks],
-    }
+    ticks = {"tickvals": scale.position(scale.ticks), "ticktext": [threshold_text(tick) for tick in scale.ticks]}
     return axis(title, range=(0, 1), automargin=False, tickangle=0, tickfont={"size": 11}, **ticks)
 
 
@@ -109,15 +90,8 @@ def histogram(curve: Curve, scale: Scale, positive: str, negative: str) -> go.Fi
                 "y": rows / max(rows.sum(), 1),
                 "width": np.diff(places),
             }
-            | {
-                "name": literal(name, 20),
-                "marker": {"color": style.faded(colour, 0.65), "line": {"width": 0}},
-            }
-            | {
-                "customdata": rows,
-                "hovertext": spans,
-                "hovertemplate": "%{customdata:,} rows score %{hovertext}",
-            }
+            | {"name": literal(name, 20), "marker": {"color": style.faded(colour, 0.65), "line": {"width": 0}}}
+            | {"customdata": rows, "hovertext": spans, "hovertemplate": "%{customdata:,} rows score %{hovertext}"}
         )
     shares = axis("Share of the class", tickformat=".0%", automargin=False)
     return figure(bars, _score_axis(scale, "Score"), shares, barmode="overlay")
@@ -134,12 +108,7 @@ def by_threshold(series: Series, scale: Scale) -> go.Figure:
     looks = {"recall": (POSITIVE, "dash"), "precision": (NEGATIVE, "dot"), "f1": (series.colour, "solid")}
     traces = [
         line(
-            places,
-            counts.metric(name).round(4),
-            METRICS[name].label,
-            *look,
-            customdata=thresholds,
-            hovertemplate=hover,
+            places, counts.metric(name).round(4), METRICS[name].label, *look, customdata=thresholds, hovertemplate=hover
         )
         for name, look in looks.items()
     ]
@@ -157,22 +126,13 @@ def cost(series: Series, scale: Scale, theoretical: float) -> go.Figure:
     )
     traces = [
         line(
-            places,
-            series.curve.at(thresholds).cost,
-            "Cost",
-            series.colour,
-            customdata=thresholds,
-            hovertemplate=hover,
+            places, series.curve.at(thresholds).cost, "Cost", series.colour, customdata=thresholds, hovertemplate=hover
         )
     ]
     traces.append(guide([at, at], [0, top], "Theoretical threshold"))
     labels = [
         label_at(
-            at,
-            0,
-            f"theory {threshold_text(theoretical)}",
-            yanchor="bottom",
-            xanchor="left" if at < 0.6 else "right",
+            at, 0, f"theory {threshold_text(theoretical)}", yanchor="bottom", xanchor="left" if at < 0.6 else "right"
         )
     ]
     for name, value, end in (("flag no one", costs[0], "right"), ("flag everyone", costs[-1], "left")):
@@ -201,11 +161,11 @@ def calibration_reading(series: Series) -> str:
     curve = series.curve
     ratio = curve.mean_score / curve.prevalence
     verdict = (
-        "The scores are about right on average."
-        if 0.8 < ratio < 1.25
-        else "Do not read these scores as probabilities."
+        "The scores are about right on average." if 0.8 < ratio < 1.25 else "Do not read these scores as probabilities."
     )
-    return f"It predicts {percent(curve.mean_score)} on average; the real rate is {percent(curve.prevalence)}. {verdict}"
+    return (
+        f"It predicts {percent(curve.mean_score)} on average; the real rate is {percent(curve.prevalence)}. {verdict}"
+    )
 
 
 def loss_reading(weight: float, positive: str) -> str:
@@ -225,6 +185,4 @@ def weighted_loss(weight: float, positive: str, negative: str) -> go.Figure:
         line(scores, plain, "weight 1", GREY, "dash", 1.5, **hover),
         line(scores, other, literal(negative, 22), NEGATIVE, **hover),
     ]
-    return figure(
-        traces, axis("The row's score", range=(0, 1)), axis("Loss of one row", rangemode="tozero"), 320
-    )
+    return figure(traces, axis("The row's score", range=(0, 1)), axis("Loss of one row", rangemode="tozero"), 320)

@@ -23,12 +23,7 @@ from imbcore.figures.style import (
     named_rows,
 )
 
-CURVES = {
-    "loss": "Loss",
-    "accuracy": "Accuracy",
-    "recall": "Recall",
-    "average_precision": "Average precision",
-}
+CURVES = {"loss": "Loss", "accuracy": "Accuracy", "recall": "Recall", "average_precision": "Average precision"}
 HEIGHT = 250
 CURRENT = REMEDIES["Adds"]
 KEPT = tuple(colour for colour in OTHER_CLASSES if colour not in (CURRENT, GREY))
@@ -50,15 +45,11 @@ def history(training: Training, name: str, kept: Sequence[Training] = ()) -> go.
         for at, run in enumerate(kept)
     ]
     traces.append(line(training.history.index, training.history[name], "training", GREY, width=1.5, **hover))
-    traces.append(
-        line(training.history.index, training.history[f"val_{name}"], "validation", CURRENT, **hover)
-    )
+    traces.append(line(training.history.index, training.history[f"val_{name}"], "validation", CURRENT, **hover))
     labels, shapes = [], []
     if name == "accuracy":
         traces.append(guide([0, epochs], [training.majority] * 2, "always the majority"))
-        labels.append(
-            label_at(epochs, training.majority, "always the majority", xanchor="right", yanchor="top")
-        )
+        labels.append(label_at(epochs, training.majority, "always the majority", xanchor="right", yanchor="top"))
     for text, epoch, height in (("best", training.best_epoch, 1.11), ("stop", training.stopped_epoch, 0.98)):
         if epoch:
             shapes.append(
@@ -73,9 +64,7 @@ def history(training: Training, name: str, kept: Sequence[Training] = ()) -> go.
                 }
             )
             labels.append(
-                label_at(
-                    epoch, height, text, yref="paper", xanchor="left" if epoch < 0.8 * epochs else "right"
-                )
+                label_at(epoch, height, text, yref="paper", xanchor="left" if epoch < 0.8 * epochs else "right")
             )
     values = axis(tickformat=".0%" if name in ("accuracy", "recall") else "")
     return figure(
@@ -95,23 +84,15 @@ def legend(kept: Sequence[Training]) -> str:
     names = {recipe: name for name, recipe in PRESETS.items()}
     lines = [(GREY, "training"), (CURRENT, "validation")]
     lines += [
-        (colour, f"kept: {names.get(run.recipe, run.recipe.label)}")
-        for run, colour in zip(kept, KEPT, strict=False)
+        (colour, f"kept: {names.get(run.recipe, run.recipe.label)}") for run, colour in zip(kept, KEPT, strict=False)
     ]
-    return " &emsp; ".join(
-        f'<b style="color:{colour}">━━</b>&nbsp;{html.escape(name)}' for colour, name in lines
-    )
+    return " &emsp; ".join(f'<b style="color:{colour}">━━</b>&nbsp;{html.escape(name)}' for colour, name in lines)
 
 
 def heat_map(table: pd.DataFrame, metric: str) -> go.Figure:
     cells = table.pivot_table(metric, ["optimiser", "batch_size"], "epochs")
     shades = [[0, faded(CURRENT, 0.05)], [1, faded(CURRENT, 0.7)]]
-    heat = {
-        "type": "heatmap",
-        "z": cells.to_numpy(),
-        "colorscale": shades,
-        "reversescale": METRICS[metric].sign < 0,
-    }
+    heat = {"type": "heatmap", "z": cells.to_numpy(), "colorscale": shades, "reversescale": METRICS[metric].sign < 0}
     text = {"texttemplate": "%{z:.3f}", "hoverinfo": "skip", "showscale": False, "xgap": 2, "ygap": 2}
     across = axis(
         "Epochs", tickvals=list(range(cells.shape[1])), ticktext=list(map(str, cells.columns)), showgrid=False
@@ -123,7 +104,8 @@ def heat_map(table: pd.DataFrame, metric: str) -> go.Figure:
 def grid_reading(table: pd.DataFrame, metric: str) -> str:
     best = table.loc[(METRICS[metric].sign * table[metric]).idxmax()]
     return (
-        f"The best {METRICS[metric].in_text} is {best[metric]:.3f}, with {best['optimiser']}, batch {best['batch_size']} "
-        f"and {best['epochs']} epochs; the grid spans {table[metric].min():.3f} to {table[metric].max():.3f}. It was "
-        "picked on these same folds, so only a final test set can score it honestly."
+        f"The best {METRICS[metric].in_text} is {best[metric]:.3f}, with {best['optimiser']}, batch "
+        f"{best['batch_size']} and {best['epochs']} epochs; the grid spans {table[metric].min():.3f} to "
+        f"{table[metric].max():.3f}. It was picked on these same folds, so only a final test set can score it "
+        "honestly."
     )

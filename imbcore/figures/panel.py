@@ -52,9 +52,7 @@ class Panel:
 
     @property
     def sides(self) -> dict[str, Series]:
-        return (
-            {"baseline": self.baseline, "chosen": self.chosen} if self.baseline else {"chosen": self.chosen}
-        )
+        return {"baseline": self.baseline, "chosen": self.chosen} if self.baseline else {"chosen": self.chosen}
 
     def figures(self) -> dict[str, go.Figure]:
         drawn = {name: CHARTS[name].draw(self) for name in self.charts}
@@ -68,17 +66,13 @@ class Panel:
         if self.presets is not None:
             return dict(self.presets)
         curve = self.chosen.curve
-        best = {
-            f"Best {METRICS[aim].in_text}*": Goal(aim).threshold(curve) for aim in ("f1", "balanced_accuracy")
-        }
+        best = {f"Best {METRICS[aim].in_text}*": Goal(aim).threshold(curve) for aim in ("f1", "balanced_accuracy")}
         return best | {"Prevalence": float(f"{curve.prevalence:.3g}"), "0.5": 0.5}
 
     def payload(self, figures: Mapping[str, go.Figure], extra_stop: float = 0.5) -> dict[str, Any]:
         """JSON for the browser. A {"column": ...} stands for that column's value at the current stop."""
         shortcuts = self.shortcuts()
-        stops = self.scale.stops(
-            [series.curve for series in self.sides.values()], [extra_stop, *shortcuts.values()]
-        )
+        stops = self.scale.stops([series.curve for series in self.sides.values()], [extra_stop, *shortcuts.values()])
         columns = self._columns(stops)
         markers = [marker for name, drawn in figures.items() for marker in self._markers(name, drawn)]
         contents = {
@@ -88,8 +82,7 @@ class Panel:
             "presets": [[name, value, SAME_ROWS * name.endswith("*")] for name, value in shortcuts.items()],
             "classes": [self.positive, self.negative],
             "sides": [
-                {"id": side, "name": series.name, "colour": series.colour}
-                for side, series in self.sides.items()
+                {"id": side, "name": series.name, "colour": series.colour} for side, series in self.sides.items()
             ],
             "metrics": [self._metric(name) for name in self.metrics],
             "sentence": self._sentence(),
@@ -107,9 +100,7 @@ class Panel:
             counts["baseline"] = curve.entry(matched)
             columns["baseline.threshold"] = [threshold_text(curve.threshold_of(at)) for at in matched]
             extra = counts["chosen"].fp - counts["baseline"].fp
-            columns["alarms"] = [
-                f"{abs(n):,} {'more' if n > 0 else 'fewer'}" if n else "just as many" for n in extra
-            ]
+            columns["alarms"] = [f"{abs(n):,} {'more' if n > 0 else 'fewer'}" if n else "just as many" for n in extra]
         drawn = {name for chart in self.charts for name in (CHARTS[chart].x, *CHARTS[chart].y)} - {"position"}
         for side, at in counts.items():
             columns |= {f"{side}.{cell}": getattr(at, cell) for cell in ("tp", "fp", "fn", "tn")}
@@ -125,9 +116,7 @@ class Panel:
                 columns[f"{side}.{name}"] = value
             columns[f"{side}.miss_rate"] = 1 - at.metric("recall")
         if self.baseline:
-            columns |= {
-                f"change.{n}": columns[f"chosen.{n}"] - columns[f"baseline.{n}"] for n in self.metrics
-            }
+            columns |= {f"change.{n}": columns[f"chosen.{n}"] - columns[f"baseline.{n}"] for n in self.metrics}
         return columns
 
     def _metric(self, name: str) -> dict[str, Any]:
@@ -163,13 +152,7 @@ class Panel:
             ]
             parts += [", with ", value("baseline.fp"), ": the remedy raises ", value("alarms"), "."]
         elif self.baseline and self.baseline.curve is not self.chosen.curve:
-            parts += [
-                f" {self.baseline.name} finds ",
-                value("baseline.tp"),
-                ", with ",
-                value("baseline.fp"),
-                ".",
-            ]
+            parts += [f" {self.baseline.name} finds ", value("baseline.tp"), ", with ", value("baseline.fp"), "."]
         return parts
 
     def _markers(self, name: str, drawn: go.Figure) -> list[dict[str, Any]]:
@@ -182,10 +165,7 @@ class Panel:
             ]
             return [ranges | marker for marker in [{"x": "position"}, *dots]]
         places = {side: {"x": f"{side}.{chart.x}", "y": f"{side}.{chart.y[0]}"} for side in self.sides}
-        return [
-            ranges | places[side] | {"colour": series.colour, "side": side}
-            for side, series in self.sides.items()
-        ]
+        return [ranges | places[side] | {"colour": series.colour, "side": side} for side, series in self.sides.items()]
 
 
 def _listed(values: Any) -> Any:

@@ -17,9 +17,7 @@ MARKS = {
 Boundary = tuple[Array, Array, Array]
 
 
-def scatter(
-    task: Task, picture: Picture, after: bool, boundary: Boundary | None, threshold: float
-) -> go.Figure:
+def scatter(task: Task, picture: Picture, after: bool, boundary: Boundary | None, threshold: float) -> go.Figure:
     """The table's own rows, or what the sampler made of them. Both share one pair of axis ranges."""
     points, colours = picture.points, class_colours(task)
     if not after:
@@ -32,15 +30,11 @@ def scatter(
                 name = literal(task.class_names[code], 22) + (f", {origin}" if after else "")
                 dots = {"type": "scatter", "mode": "markers", "x": some["x"], "y": some["y"], "name": name}
                 traces.append(
-                    dots
-                    | {"marker": mark | {"color": colours[code]}, "hovertemplate": "%{x:.4~g}, %{y:.4~g}"}
+                    dots | {"marker": mark | {"color": colours[code]}, "hovertemplate": "%{x:.4~g}, %{y:.4~g}"}
                 )
     if after and len(picture.links):
         gaps = np.full(len(picture.links), None)
-        xs, ys = (
-            np.column_stack([picture.links[:, end], picture.links[:, end + 2], gaps]).ravel()
-            for end in (0, 1)
-        )
+        xs, ys = (np.column_stack([picture.links[:, end], picture.links[:, end + 2], gaps]).ravel() for end in (0, 1))
         traces.append(
             line(
                 xs,
@@ -57,12 +51,7 @@ def scatter(
     for name, values in zip(picture.axes, (picture.points["x"], picture.points["y"]), strict=True):
         pad = (values.max() - values.min()) / 20 or 1
         axes.append(
-            axis(
-                literal(name),
-                range=(values.min() - pad, values.max() + pad),
-                fixedrange=False,
-                showgrid=False,
-            )
+            axis(literal(name), range=(values.min() - pad, values.max() + pad), fixedrange=False, showgrid=False)
         )
     legend = {"orientation": "h", "y": -0.16, "yanchor": "top", "itemsizing": "constant"}
     margin = {"l": 52, "r": 8, "t": 8, "b": 120, "autoexpand": False}
@@ -74,11 +63,7 @@ def _boundary(grid: Boundary, threshold: float, colour: str) -> Trace:
     region = {"type": "contour", "x": xs, "y": ys, "z": scores.astype(np.float32), "hoverinfo": "skip"}
     # A constraint contour shades the side where its condition fails.
     rule = {"contours": {"type": "constraint", "operation": "<", "value": threshold}}
-    return (
-        region
-        | rule
-        | {"fillcolor": faded(colour, 0.12), "line": {"color": colour, "width": 2}, "name": "flagged"}
-    )
+    return region | rule | {"fillcolor": faded(colour, 0.12), "line": {"color": colour, "width": 2}, "name": "flagged"}
 
 
 def after_counts(picture: Picture) -> Array:

@@ -17,13 +17,7 @@ Trace = dict[str, Any]
 # After Okabe and Ito's palette for colour-blind readers, in tones that show on light and dark alike.
 POSITIVE, NEGATIVE, GREY = "#E0660F", "#3C93D1", "#868C96"
 OTHER_CLASSES = (NEGATIVE, "#009E73", "#CC79A7", "#C9A100", "#8667DB", "#56C4D6", "#96643C", GREY)
-REMEDIES = {
-    "None": "#009E73",
-    "Adds": "#8667DB",
-    "Removes": "#CC5F9B",
-    "Cleans": "#B08A00",
-    "Both": "#1C9DB0",
-}
+REMEDIES = {"None": "#009E73", "Adds": "#8667DB", "Removes": "#CC5F9B", "Cleans": "#B08A00", "Both": "#1C9DB0"}
 DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
 # Fixed, so that the live markers can be placed without asking Plotly where its axes are.
 MARGIN = {"l": 52, "r": 14, "t": 34, "b": 44}
@@ -50,9 +44,7 @@ def literal(text: object, most: int = 60) -> str:
     return html.escape(shown, quote=False).replace("$", "&#36;").replace("%", "&#37;")
 
 
-def line(
-    x: Any, y: Any, name: str, colour: str, dash: str = "solid", width: float = 2.5, **more: Any
-) -> Trace:
+def line(x: Any, y: Any, name: str, colour: str, dash: str = "solid", width: float = 2.5, **more: Any) -> Trace:
     style = {"color": colour, "dash": dash, "width": width, "shape": more.pop("shape", "linear")}
     return {"type": "scatter", "mode": "lines", "x": x, "y": y, "name": name, "line": style} | more
 
@@ -83,14 +75,7 @@ def named_rows(names: Sequence[object], most: int = 44) -> dict[str, Any]:
 def figure(
     traces: Sequence[Trace], x: dict[str, Any], y: dict[str, Any], height: int = 280, **layout: Any
 ) -> go.Figure:
-    legend = {
-        "orientation": "h",
-        "x": 0,
-        "y": 1,
-        "yanchor": "bottom",
-        "font": {"size": 13},
-        "bgcolor": "rgba(0,0,0,0)",
-    }
+    legend = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": {"size": 13}, "bgcolor": "rgba(0,0,0,0)"}
     shared = {"template": {}, "height": height, "margin": MARGIN, "legend": legend, "dragmode": False}
     return go.Figure(traces, shared | {"xaxis": x, "yaxis": y, "hovermode": "closest"} | layout)
 

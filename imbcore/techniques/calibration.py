@@ -42,9 +42,7 @@ class LearnedCalibration:
 
     def __init__(self, method: str, scores: Array, y: Array) -> None:
         self.method = method
-        self.curves = {
-            label: self._curve().fit(self._input(scores[:, label]), y == label) for label in np.unique(y)
-        }
+        self.curves = {label: self._curve().fit(self._input(scores[:, label]), y == label) for label in np.unique(y)}
 
     def _curve(self) -> Any:
         if self.method == "isotonic":

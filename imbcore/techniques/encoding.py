@@ -96,9 +96,7 @@ class Coder:
 
     def code(self, frame: pd.DataFrame) -> Coded:
         """Other rows, with the task's columns and kinds."""
-        counts = (
-            vectoriser.transform(frame[name].fillna("")) for name, vectoriser in self.vectorisers.items()
-        )
+        counts = (vectoriser.transform(frame[name].fillna("")) for name, vectoriser in self.vectorisers.items())
         return Coded(self._numbers(frame), self._levels(frame), tuple(counts))
 
     def _numbers(self, frame: pd.DataFrame) -> Array:
@@ -202,9 +200,7 @@ class Encoder:
         for name in coder.dates:
             year, month, day, _, hour = (np.round(next(numbers)).astype(int) for _ in DATE_PARTS)
             months = (12 * (year - 1970) + month - 1).astype("datetime64[M]")
-            columns[name] = (months + (24 * (day - 1) + hour).astype("timedelta64[h]")).astype(
-                "datetime64[s]"
-            )
+            columns[name] = (months + (24 * (day - 1) + hour).astype("timedelta64[h]")).astype("datetime64[s]")
         columns.update({name: next(numbers).round(9) + 0.0 for name in coder.flags})
         for (name, levels), slots, block in zip(coder.levels.items(), self.slots, layout.blocks, strict=True):
             named = {slot: level for level, slot in zip(levels, slots, strict=False) if level != MISSING}

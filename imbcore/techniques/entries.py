@@ -31,9 +31,7 @@ class Option:
                 return allowed[allowed.index(value)]
             rule = f"one of {listed(allowed)}"
         elif isinstance(self.default, str):
-            parts = (
-                map(str, value) if isinstance(value, list | tuple) else str(value).replace(",", " ").split()
-            )
+            parts = map(str, value) if isinstance(value, list | tuple) else str(value).replace(",", " ").split()
             sizes = [int(part) if part.isdecimal() and len(part) < 9 else 0 for part in parts]
             if 1 <= len(sizes) <= 6 and all(self.low <= size <= self.high for size in sizes):
                 return ", ".join(map(str, sizes))

@@ -117,9 +117,7 @@ def _trees(default: int, label: str = "Trees", name: str = "n_estimators") -> Op
 
 
 def _depth(default: int, low: int = 0) -> Option:
-    return Option(
-        "max_depth", "Depth", default, "Most questions a tree asks." + " 0: no limit." * (not low), low, 50
-    )
+    return Option("max_depth", "Depth", default, "Most questions a tree asks." + " 0: no limit." * (not low), low, 50)
 
 
 def _leaf(default: int) -> Option:

@@ -104,9 +104,7 @@ class Recipe:
         if self.tune:
             parts.append(f"tuned {TUNABLE[self.tune]}")
         if self.calibration != "none":
-            parts.append(
-                "prior correction" if self.calibration == "prior" else f"{self.calibration} calibration"
-            )
+            parts.append("prior correction" if self.calibration == "prior" else f"{self.calibration} calibration")
         text = ", ".join(parts) or "untouched"
         return text[0].upper() + text[1:]
 
@@ -122,9 +120,7 @@ class Recipe:
     def complexity(self) -> tuple[int, int]:
         """Orders recipes from the simplest to explain and maintain to the most involved."""
         sampler = SAMPLERS[self.sampler]
-        steps = (
-            0 if sampler.make is None else 2 + (not sampler.id.startswith("random")) + 2 * bool(sampler.first)
-        )
+        steps = 0 if sampler.make is None else 2 + (not sampler.id.startswith("random")) + 2 * bool(sampler.first)
         steps += self.is_weighted + 2 * bool(self.tune) + (self.calibration != "none")
         return steps, list(MODELS).index(self.model)
 
@@ -133,17 +129,14 @@ def _number(name: str, value: Any) -> float:
     low, high = LIMITS[name]
     if not within(value, low, high):
         also = 'None, "balanced" or ' if name == "weights" else ""
-        raise ImbcoreError(
-            f"The {TUNABLE[name]} must be {also}a number from {low:g} to {high:,g}, not {value!r}."
-        )
+        raise ImbcoreError(f"The {TUNABLE[name]} must be {also}a number from {low:g} to {high:,g}, not {value!r}.")
     return float(value)
 
 
 def _named(entry: Entry, changed: Mapping[str, Any]) -> str:
     labels = {option.id: option.label for option in entry.options}
     details = [
-        labels[name].lower()
-        + ("" if value is True else f" {value:g}" if type(value) is float else f" {value}")
+        labels[name].lower() + ("" if value is True else f" {value:g}" if type(value) is float else f" {value}")
         for name, value in changed.items()
     ]
     return entry.label + (f" ({'; '.join(details)})" if details else "")

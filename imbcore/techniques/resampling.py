@@ -11,7 +11,8 @@ from imbcore.errors import ImbcoreError, first_sentence
 from imbcore.memory import require_memory
 from imbcore.techniques.encoding import Layout, snap, stack
 from imbcore.techniques.entries import Setting
-from imbcore.techniques.samplers import SAMPLERS, Request, Sampler
+from imbcore.techniques.request import Request
+from imbcore.techniques.samplers import SAMPLERS, Sampler
 from imbcore.techniques.variants import hastened
 from imbcore.values import Array, Frozen, Matrix
 
@@ -75,9 +76,7 @@ def wanted_counts(entry: Sampler, sampling: Sampling, counts: dict[int, int]) ->
         wanted_rows = int(fewest / sampling.ratio)
         return {label: wanted_rows for label, rows in counts.items() if rows > wanted_rows}
     spared = [] if entry.action == "cleans all" else [min(counts, key=counts.__getitem__)]
-    cleaned = [
-        c for c, n in counts.items() if c not in spared and (len(counts) == 2 or n >= SMALLEST_CLEANED)
-    ]
+    cleaned = [c for c, n in counts.items() if c not in spared and (len(counts) == 2 or n >= SMALLEST_CLEANED)]
     if len(cleaned) + len(spared) < len(counts):
         return cleaned
     return "not minority" if spared else "all"

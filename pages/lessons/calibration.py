@@ -19,8 +19,7 @@ def explore(task: Task) -> None:
         "Each is fitted inside the training folds.",
     )
     each = [
-        series_of(jobs.run_of(task, it, View().plan))
-        for it in (Recipe(), Recipe("random_over", calibration=repair))
+        series_of(jobs.run_of(task, it, View().plan)) for it in (Recipe(), Recipe("random_over", calibration=repair))
     ]
     say(curves.calibration_reading(each[1]))
     with st.columns([2, 1])[0]:
@@ -39,14 +38,16 @@ def measure(task: Task) -> Facts:
 
 
 STEP = Step(
-    question="{real:.0%} of these payments are fraud. After oversampling to equal classes, what is the model's average score?",
+    question="{real:.0%} of these payments are fraud. After oversampling to equal classes, what is the model's "
+    "average score?",
     answers=("Many times too high", "About the real rate", "Too low"),
     try_this="Honest scores lie on the diagonal. See where the oversampled model's lie, then try each repair.",
     explore=explore,
     measure=measure,
     holds=lambda f: f["broken"] > 5 * f["real"] and abs(f["repaired"] - f["real"]) < 0.005,
     explanation="The model was shown a world where half of all payments are fraud, so it predicts {broken:.0%} on "
-    "average. Prior correction divides that shift back out: the average becomes {repaired:.1%}, and the Brier score goes "
-    "from {broken_brier:.3f} to {repaired_brier:.3f}. If anyone will read a score as a risk, repair it or do not resample.",
+    "average. Prior correction divides that shift back out: the average becomes {repaired:.1%}, and the Brier score "
+    "goes from {broken_brier:.3f} to {repaired_brier:.3f}. If anyone will read a score as a risk, repair it or do "
+    "not resample.",
 )
 LESSON = Lesson("calibration", 7, "Resampling breaks probabilities", View(recipe=REPAIRED), (STEP,))

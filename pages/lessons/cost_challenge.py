@@ -35,9 +35,7 @@ def explore(task: Task) -> None:
     if st.button("Score it on the hidden rows", type="primary", help="Your first entry is the honest one."):
         entries.append((recipe.remedy, threshold(), hidden_cost(task, recipe, threshold())))
     if entries:
-        st.dataframe(
-            pd.DataFrame(entries, columns=["Remedy", "Threshold", "Cost on the hidden rows"]), hide_index=True
-        )
+        st.dataframe(pd.DataFrame(entries, columns=["Remedy", "Threshold", "Cost on the hidden rows"]), hide_index=True)
 
 
 def measure(task: Task) -> Facts:
@@ -47,16 +45,17 @@ def measure(task: Task) -> Facts:
 
 
 STEP = Step(
-    question="A missed fraud costs {miss:.0f}, and a false alarm {alarm:.0f}. Where is the untouched model's cheapest threshold?",
+    question="A missed fraud costs {miss:.0f}, and a false alarm {alarm:.0f}. Where is the untouched model's "
+    "cheapest threshold?",
     answers=("Far below one half", "At one half", "Far above one half"),
-    try_this="Find the cheapest remedy and threshold on the rows that you can see, then score it on hidden rows. Par is {par:,.0f}.",
+    try_this="Find the cheapest remedy and threshold on the rows that you can see, then score it on hidden rows. Par "
+    "is {par:,.0f}.",
     explore=explore,
     measure=measure,
     holds=lambda f: f["theory"] < 0.1 and f["par"] < 0.8 * f["default"],
-    explanation="Flagging pays once the chance of fraud passes {alarm:.0f} / ({alarm:.0f} + {miss:.0f}) = {theory:.3f}. "
-    "There the untouched model costs {par:,.0f} on the hidden rows, against {default:,.0f} at 0.5. A few frauds "
-    "either way is luck, and moves the cost by hundreds. If you beat par after many entries, you have tuned on the hidden rows, and they are hidden no longer.",
+    explanation="Flagging pays once the chance of fraud passes {alarm:.0f} / ({alarm:.0f} + {miss:.0f}) = "
+    "{theory:.3f}. There the untouched model costs {par:,.0f} on the hidden rows, against {default:,.0f} at 0.5. A "
+    "few frauds either way is luck, and moves the cost by hundreds. If you beat par after many entries, you have "
+    "tuned on the hidden rows, and they are hidden no longer.",
 )
-LESSON = Lesson(
-    "cost-challenge", 10, "A cost challenge", View(Source(final_share=0.3), goal=COSTS), (STEP,), "decide"
-)
+LESSON = Lesson("cost-challenge", 10, "A cost challenge", View(Source(final_share=0.3), goal=COSTS), (STEP,), "decide")

@@ -27,9 +27,7 @@ def shuffle() -> int:
 
 def explore_folds(task: Task) -> None:
     seed = shuffle()
-    stratified = [
-        curve_of(task, [fold]).positives for fold in evaluate(task, None, Validation(seed=seed)).folds
-    ]
+    stratified = [curve_of(task, [fold]).positives for fold in evaluate(task, None, Validation(seed=seed)).folds]
     chart(
         classes.positives_by_fold({"Plain folds": unstratified(task, seed), "Stratified folds": stratified}),
         "Positives in each fold",
@@ -47,9 +45,7 @@ def measure_luck(task: Task) -> Facts:
 
 
 def measure_data(_: Task) -> Facts:
-    first, *__, last = learning_curve(
-        example_task(Source()), Recipe(), Validation(repeats=3), RANKING
-    ).itertuples()
+    first, *__, last = learning_curve(example_task(Source()), Recipe(), Validation(repeats=3), RANKING).itertuples()
     return {"few": first.value, "many": last.value, "before": first.tuned, "after": last.tuned}
 
 
@@ -62,8 +58,8 @@ STEPS = (
         explore=explore_folds,
         measure=measure_folds,
         holds=lambda f: 0.25 < f["empty"] < 0.9,
-        explanation="It happens in {empty:.0%} of shuffles, and such a fold has no recall at all. Stratified folds deal "
-        "each class out evenly, so it never does.",
+        explanation="It happens in {empty:.0%} of shuffles, and such a fold has no recall at all. Stratified folds "
+        "deal each class out evenly, so it never does.",
     ),
     Step(
         title="Why repeat",

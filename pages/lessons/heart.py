@@ -72,14 +72,15 @@ STEPS = (
         ),
         measure=gaps,
         holds=lambda f: f["share"] > 0.1,
-        explanation="It would lose {rows} patients ({share:.0%}), and {positives} of them are scarce positives. The app "
-        "fills each gap with the median of the training fold instead, so test rows never help to choose it.",
+        explanation="It would lose {rows} patients ({share:.0%}), and {positives} of them are scarce positives. The "
+        "app fills each gap with the median of the training fold instead, so test rows never help to choose it.",
     ),
     Step(
         title="The network",
         question="A small network is {accuracy:.0%} accurate on held-out patients. How many of the sick does it find?",
         answers=("Few of them", "About half", "Most of them"),
-        try_this="Watch the validation loss of the plain network turn upwards. Which remedy for that also raises recall?",
+        try_this="Watch the validation loss of the plain network turn upwards. Which remedy for that also raises "
+        "recall?",
         explore=lambda task: networks.watch(
             task,
             pick("Preset", PRESETS, "Each differs from Plain in one way."),
@@ -88,16 +89,16 @@ STEPS = (
         ),
         measure=overfitting,
         holds=lambda f: (
-            max(f["recall"], f["penalised_recall"]) < 0.2
-            and f["last"] > max(1.03 * f["lowest"], f["penalised"])
+            max(f["recall"], f["penalised_recall"]) < 0.2 and f["last"] > max(1.03 * f["lowest"], f["penalised"])
         ),
-        explanation="It finds {recall:.0%}. It also overfits: validation loss is {lowest:.3f} at epoch {best}, and {last:.3f} "
-        "at the end. L2 with dropout holds that to {penalised:.3f}, but finds {penalised_recall:.0%}. Regularisers cure "
-        "overfitting, not imbalance.",
+        explanation="It finds {recall:.0%}. It also overfits: validation loss is {lowest:.3f} at epoch {best}, and "
+        "{last:.3f} at the end. L2 with dropout holds that to {penalised:.3f}, but finds {penalised_recall:.0%}. "
+        "Regularisers cure overfitting, not imbalance.",
     ),
     Step(
         title="Class weights",
-        question="Balanced weights lift logistic regression's recall from {plain_recall:.0%} to {recall:.0%}. What happens to its ROC AUC?",
+        question="Balanced weights lift logistic regression's recall from {plain_recall:.0%} to {recall:.0%}. What "
+        "happens to its ROC AUC?",
         answers=("It stays the same", "It rises a lot", "It falls a lot"),
         try_this="Look at where the ring and the dot sit on the ROC curve.",
         explore=lambda task: panel(
@@ -109,8 +110,8 @@ STEPS = (
         ),
         measure=weighting,
         holds=lambda f: abs(f["roc_auc"] - f["plain_roc_auc"]) < 0.005 and f["recall"] > 0.6,
-        explanation="It goes from {plain_roc_auc:.3f} to {roc_auc:.3f}. The weights moved the model along the same curve, "
-        "and precision paid for it: {plain_precision:.0%} became {precision:.0%}.",
+        explanation="It goes from {plain_roc_auc:.3f} to {roc_auc:.3f}. The weights moved the model along the same "
+        "curve, and precision paid for it: {plain_precision:.0%} became {precision:.0%}.",
     ),
     Step(
         title="A threshold for recall",
@@ -120,20 +121,21 @@ STEPS = (
         explore=lambda task: panel(task, Recipe(), charts=("by_threshold", "histogram")),
         measure=for_recall,
         holds=lambda f: abs(f["recall"] - f["floor"]) < 0.03 and f["precision"] < 0.3,
-        explanation="A threshold of {threshold:.2f} does it. On rows that did not choose it, recall is {recall:.0%} and "
-        "precision {precision:.0%}: {fp:,} healthy people are called back.",
+        explanation="A threshold of {threshold:.2f} does it. On rows that did not choose it, recall is {recall:.0%} "
+        "and precision {precision:.0%}: {fp:,} healthy people are called back.",
     ),
     Step(
         title="A faked recall",
-        question="Someone reports {recall:.0%} recall, by flagging patients whose score is *below* 0.4. What would give that away?",
+        question="Someone reports {recall:.0%} recall, by flagging patients whose score is *below* 0.4. What would "
+        "give that away?",
         answers=("The precision", "The recall", "Nothing would"),
         try_this='Set the threshold to 0.4, and read the "Not flagged" column as if it were the flagged one.',
         explore=lambda task: panel(task, Recipe(), presets=(("0.4", 0.4),)),
         measure=inverted,
         holds=lambda f: f["recall"] > 0.8 and f["precision"] < f["prevalence"],
-        explanation="The inverted rule flags nearly everyone. Its precision is {precision:.1%}, below the {prevalence:.1%} "
-        "of a random pick, and it is {accuracy:.0%} accurate. The real recall at 0.4 is {right_recall:.0%}. Never read "
-        "recall without the whole matrix.",
+        explanation="The inverted rule flags nearly everyone. Its precision is {precision:.1%}, below the "
+        "{prevalence:.1%} of a random pick, and it is {accuracy:.0%} accurate. The real recall at 0.4 is "
+        "{right_recall:.0%}. Never read recall without the whole matrix.",
     ),
 )
 LESSON = Lesson("heart", 101, "heart disease", View(Source("heart"), goal=FLOOR), STEPS, "decide", (4240, 16))

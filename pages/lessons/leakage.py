@@ -19,9 +19,7 @@ SAMPLERS = {"SMOTE": "smote", "Random oversampling": "random_over"}
 def wrong_order(task: Task, sampler: str) -> Curve:
     leaky = resample(task, Recipe(sampler)).iloc[:, :-1]
     kinds = dict(zip(leaky.columns, task.kinds_in_use.values(), strict=False))
-    split_afterwards = Task.from_table(
-        leaky, leaky.columns[-1], task.positive, kinds=kinds, copies_together=False
-    )
+    split_afterwards = Task.from_table(leaky, leaky.columns[-1], task.positive, kinds=kinds, copies_together=False)
     return evaluate(split_afterwards, Recipe(model="forest")).curve
 
 
@@ -51,15 +49,16 @@ def measure(task: Task) -> Facts:
 
 
 STEP = Step(
-    question="This table is pure noise. Someone applies SMOTE to all of it, then cross-validates a forest. What ROC AUC do they report?",
+    question="This table is pure noise. Someone applies SMOTE to all of it, then cross-validates a forest. What ROC "
+    "AUC do they report?",
     answers=("Nearly perfect", "About that of guessing", "Worse than guessing"),
     try_this="Compare the two orders, then see how much the wrong one would flatter your own table.",
     explore=explore,
     measure=measure,
     holds=lambda f: f["wrong"] > 0.9 and abs(f["right"] - 0.5) < 0.07,
-    explanation="They report {wrong:.2f}, where the truth is {right:.2f}. Each synthetic row lies between two real ones, "
-    "so after the split nearly every rare test row has close relatives among the training rows, and the forest only has to "
-    "recognise them. Resample inside each training fold, as every other page here does.",
+    explanation="They report {wrong:.2f}, where the truth is {right:.2f}. Each synthetic row lies between two real "
+    "ones, so after the split nearly every rare test row has close relatives among the training rows, and the "
+    "forest only has to recognise them. Resample inside each training fold, as every other page here does.",
 )
 LESSON = Lesson(
     "leakage", 8, "Leakage: skill from noise", View(Source("noise"), Recipe("smote", model="forest")), (STEP,)

@@ -23,9 +23,7 @@ RECIPES = {
 
 def shown(*names: str) -> Callable[[Task], None]:
     recipes = [RECIPES[name] for name in names]
-    return lambda task: studies.table(
-        jobs.result("Comparing", compare, task, recipes, PLAN, GOAL), "_default"
-    )
+    return lambda task: studies.table(jobs.result("Comparing", compare, task, recipes, PLAN, GOAL), "_default")
 
 
 def measured(*names: str) -> Callable[[Task], Facts]:
@@ -37,9 +35,7 @@ def measured(*names: str) -> Callable[[Task], Facts]:
             "_accuracy": "accuracy_default",
             "_recall": "recall_default",
         }
-        return {
-            name + end: table[column][at] for at, name in enumerate(names) for end, column in columns.items()
-        }
+        return {name + end: table[column][at] for at, name in enumerate(names) for end, column in columns.items()}
 
     return measure
 
@@ -67,14 +63,16 @@ STEPS = (
             "slicks": task.counts.min(),
         },
         holds=lambda f: f["dropped"] == 3,
-        explanation="A counter can only teach the order of the file, and a column that is constant, or nearly so, teaches "
-        "nothing. Without those {dropped}, {left} columns are left, and only {slicks} slicks to learn from.",
+        explanation="A counter can only teach the order of the file, and a column that is constant, or nearly so, "
+        "teaches nothing. Without those {dropped}, {left} columns are left, and only {slicks} slicks to learn from.",
     ),
     Step(
         title="Tree against forest",
-        question="The forest is more accurate than one tree, {forest_accuracy:.1%} against {tree_accuracy:.1%}. Which finds more slicks at 0.5?",
+        question="The forest is more accurate than one tree, {forest_accuracy:.1%} against {tree_accuracy:.1%}. "
+        "Which finds more slicks at 0.5?",
         answers=("The tree", "The forest"),
-        try_this='"At 0.5" and "Tuned" are balanced accuracy, averaged over repeated stratified folds. Compare them with accuracy.',
+        try_this='"At 0.5" and "Tuned" are balanced accuracy, averaged over repeated stratified folds. Compare them '
+        "with accuracy.",
         explore=shown("tree", "forest"),
         measure=measured("tree", "forest"),
         holds=lambda f: (
@@ -82,19 +80,19 @@ STEPS = (
             and f["tree_recall"] > f["forest_recall"]
             and f["forest_tuned"] > f["tree"]
         ),
-        explanation="The tree finds {tree_recall:.0%} and the forest {forest_recall:.0%}, so balanced accuracy reverses the "
-        "order: {tree:.3f} against {forest:.3f}. Yet the forest ranks better: with a tuned threshold it reaches {forest_tuned:.3f}.",
+        explanation="The tree finds {tree_recall:.0%} and the forest {forest_recall:.0%}, so balanced accuracy "
+        "reverses the order: {tree:.3f} against {forest:.3f}. Yet the forest ranks better: with a tuned threshold "
+        "it reaches {forest_tuned:.3f}.",
     ),
     Step(
         title="Up, and both ways",
-        question="We copy each slick once. Then we also cut the other class to match. Which moves balanced accuracy more?",
+        question="We copy each slick once. Then we also cut the other class to match. Which moves balanced accuracy "
+        "more?",
         answers=("Cutting the other class too", "Copying alone"),
         try_this='Read "At 0.5" down the table, and then "Tuned".',
         explore=shown("forest", "doubled", "both"),
         measure=measured("forest", "doubled", "both"),
-        holds=lambda f: (
-            f["both"] > f["doubled"] + 0.05 > f["forest"] + 0.05 and f["forest_tuned"] > f["both"] - 0.02
-        ),
+        holds=lambda f: f["both"] > f["doubled"] + 0.05 > f["forest"] + 0.05 and f["forest_tuned"] > f["both"] - 0.02,
         explanation="At 0.5 it goes from {forest:.3f} to {doubled:.3f} with copies, and to {both:.3f} with both, while "
         "accuracy drops to {both_accuracy:.1%}. The untouched forest with a tuned threshold gets {forest_tuned:.3f}.",
     ),
@@ -113,19 +111,20 @@ STEPS = (
             f["weighted_recall"] > f["logistic_recall"] + 0.05
             and abs(f["weighted_accuracy"] - f["logistic_accuracy"]) < 0.01
         ),
-        explanation="Recall goes from {logistic_recall:.0%} to {weighted_recall:.0%}. With both thresholds tuned, balanced "
-        "accuracy is {logistic_tuned:.3f} against {weighted_tuned:.3f}.",
+        explanation="Recall goes from {logistic_recall:.0%} to {weighted_recall:.0%}. With both thresholds tuned, "
+        "balanced accuracy is {logistic_tuned:.3f} against {weighted_tuned:.3f}.",
     ),
     Step(
         title="Tune the factor",
-        question="The forest's slicks are grown by a factor, and the rest cut to match. Is a larger factor better at 0.5?",
+        question="The forest's slicks are grown by a factor, and the rest cut to match. Is a larger factor better at "
+        "0.5?",
         answers=("No, a small one is best", "Yes, the larger the better"),
         try_this="Follow the dashed line, and then the solid one.",
         explore=lambda task: studies.sweep_and_read(task, RECIPES["both"], "grow", PLAN, GOAL),
         measure=factors,
         holds=lambda f: f["best"] <= 3 and f["top"] > f["bottom"] + 0.05,
-        explanation="Balanced accuracy is {top:.3f} at factor {best:g}, and {bottom:.3f} at {largest:g}. A deep tree simply "
-        "memorises copies, so it is dropping common rows that moves the forest, and a large factor drops few.",
+        explanation="Balanced accuracy is {top:.3f} at factor {best:g}, and {bottom:.3f} at {largest:g}. A deep tree "
+        "simply memorises copies, so it is dropping common rows that moves the forest, and a large factor drops few.",
     ),
 )
 SOURCE = Source("oil", choices=Choices(kinds=Frozen({"column 33": "ignored"})))

@@ -33,7 +33,8 @@ def measure(task: Task) -> Facts:
 
 
 STEP = Step(
-    question="The rare class shrinks from {high:.0%} of the rows to {low:.1%}, and nothing else changes. Which curve collapses?",
+    question="The rare class shrinks from {high:.0%} of the rows to {low:.1%}, and nothing else changes. Which curve "
+    "collapses?",
     answers=("The precision-recall curve", "The ROC curve", "Both curves"),
     try_this="Lower the prevalence one step at a time, and watch both curves.",
     explore=explore,

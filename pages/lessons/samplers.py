@@ -45,9 +45,9 @@ STEP = Step(
     measure=measure,
     holds=lambda f: f["smote_synthetic"] > 0 == f["random_over_synthetic"] and 0 < f["tomek_removed"] < 40,
     explanation="It made {smote_synthetic} rows on the lines between neighbouring rare rows, even where those lines "
-    "cross the common class. Oversampling piled {random_over_copied} copies on the rows that exist. Undersampling threw "
-    "away {random_under_removed} real rows. Tomek links removed only {tomek_removed}, all on the border. None of them "
-    "adds information: they only change what the model attends to.",
+    "cross the common class. Oversampling piled {random_over_copied} copies on the rows that exist. Undersampling "
+    "threw away {random_under_removed} real rows. Tomek links removed only {tomek_removed}, all on the border. None "
+    "of them adds information: they only change what the model attends to.",
 )
 VIEW = View(Source("shapes", Shape("moons", 500, 0.08, 0.45)), Recipe("smote"))
 LESSON = Lesson("samplers", 4, "What samplers do", VIEW, (STEP,), ends_on="resampling")

@@ -23,16 +23,12 @@ def words(task: Task) -> Facts:
 def remedies(task: Task) -> Facts:
     runs = {"plain": Recipe(), "over": REMEDIES["Oversampling"], "under": REMEDIES["Undersampling"]}
     return {
-        f"{key}_{name}": value
-        for key, it in runs.items()
-        for name, value in evaluate(task, it, PLAN).metrics().items()
+        f"{key}_{name}": value for key, it in runs.items() for name, value in evaluate(task, it, PLAN).metrics().items()
     }
 
 
 def explore_ratio(task: Task) -> None:
-    ratio = pick(
-        "Ratio", {f"{it:g}": it for it in (0.25, 0.5, 1.0)}, "Spam rows for each ham row after oversampling."
-    )
+    ratio = pick("Ratio", {f"{it:g}": it for it in (0.25, 0.5, 1.0)}, "Spam rows for each ham row after oversampling.")
     with st.columns(2)[0]:
         controls.class_counts(task, jobs.run_of(task, Recipe("random_over", ratio), PLAN))
 
@@ -56,8 +52,9 @@ STEPS = (
         explore=lambda task: chart(classes.column_by_class(task, task.features[0]), "Words by class"),
         measure=words,
         holds=lambda f: f["columns"] > 2000 and f["each"] < 20,
-        explanation="There is a column for every word, {columns:,} in all, and a message fills about {each:.0f} of them. "
-        "TF-IDF gives more weight to words that few messages use. Like everything else, it is learned from the training rows alone.",
+        explanation="There is a column for every word, {columns:,} in all, and a message fills about {each:.0f} of "
+        "them. TF-IDF gives more weight to words that few messages use. Like everything else, it is learned from "
+        "the training rows alone.",
     ),
     Step(
         title="Accurate, but missing spam",
@@ -67,12 +64,13 @@ STEPS = (
         explore=lambda task: panel(task, Recipe(), None, PLAN, charts=("histogram", "precision_recall")),
         measure=remedies,
         holds=lambda f: f["plain_accuracy"] > 0.95 and 0.65 < f["plain_recall"] < 0.82,
-        explanation="It misses {plain_fn} spam messages, for a recall of {plain_recall:.0%}. Nearly all of its errors are "
-        "misses, and spam is too rare for them to dent the accuracy.",
+        explanation="It misses {plain_fn} spam messages, for a recall of {plain_recall:.0%}. Nearly all of its "
+        "errors are misses, and spam is too rare for them to dent the accuracy.",
     ),
     Step(
         title="Under and over",
-        question="Oversampling lifts recall from {plain_recall:.0%} to {over_recall:.0%}. Did the ranking improve as much?",
+        question="Oversampling lifts recall from {plain_recall:.0%} to {over_recall:.0%}. Did the ranking improve as "
+        "much?",
         answers=("No, it hardly moved", "Yes", "It got much worse"),
         try_this="Try both remedies, and compare recall with ROC AUC.",
         explore=lambda task: panel(
@@ -98,8 +96,8 @@ STEPS = (
         explore=explore_ratio,
         measure=halves,
         holds=lambda f: abs(f["share"] - 1 / 3) < 0.001,
-        explanation="The ratio is spam to ham, not spam to all rows. On the whole table, {ham:,} ham gets {spam:,} spam, "
-        "which is {share:.0%}.",
+        explanation="The ratio is spam to ham, not spam to all rows. On the whole table, {ham:,} ham gets {spam:,} "
+        "spam, which is {share:.0%}.",
     ),
 )
 VIEW = View(Source("sms", choices=Choices(stop_words=True)), REMEDIES["Oversampling"], PLAN, twin=True)

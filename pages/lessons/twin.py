@@ -14,9 +14,7 @@ REMEDIES = {
 def explore(task: Task) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         recipe = pick("Remedy", REMEDIES, "All with logistic regression.")
-        twin = st.toggle(
-            "Threshold twin", help="Lowers the untouched model's threshold until it finds as many."
-        )
+        twin = st.toggle("Threshold twin", help="Lowers the untouched model's threshold until it finds as many.")
     panel(task, recipe, Recipe(), twin=twin, charts=("roc", "precision_recall"))
 
 
@@ -28,7 +26,8 @@ def measure(task: Task) -> Facts:
 
 
 STEP = Step(
-    question="SMOTE lifts the frauds found from {plain_tp} to {tp}. If we lower the untouched model's threshold until it finds {tp} too, how many false alarms does it raise?",
+    question="SMOTE lifts the frauds found from {plain_tp} to {tp}. If we lower the untouched model's threshold "
+    "until it finds {tp} too, how many false alarms does it raise?",
     answers=("No more than SMOTE", "About twice as many as SMOTE", "It cannot find that many"),
     try_this="Switch the twin on, and drag. The ring is the untouched model and the dot is the remedy.",
     explore=explore,

@@ -33,9 +33,11 @@ def measure(task: Task) -> Facts:
 
 
 STEP = Step(
-    question="One logistic regression gives fraud rows weight 2. Another sees each fraud row twice. How do they compare?",
+    question="One logistic regression gives fraud rows weight 2. Another sees each fraud row twice. How do they "
+    "compare?",
     answers=("They are the same model", "The weighted one finds more", "The one with copies finds more"),
-    try_this="Compare the two matrices while you drag. Then raise the weight, and watch the loss of a missed fraud grow.",
+    try_this="Compare the two matrices while you drag. Then raise the weight, and watch the loss of a missed fraud "
+    "grow.",
     explore=explore,
     measure=measure,
     holds=lambda f: f["gap"] < 1e-4 and f["weighted"] == f["copied"] > f["plain"],

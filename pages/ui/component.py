@@ -9,9 +9,7 @@ import streamlit as st
 
 @cache
 def _sources(name: str) -> dict[str, str]:
-    return {
-        kind: Path(__file__).with_name(f"{name}.{kind}").read_text(encoding="utf-8") for kind in ("js", "css")
-    }
+    return {kind: Path(__file__).with_name(f"{name}.{kind}").read_text(encoding="utf-8") for kind in ("js", "css")}
 
 
 def mounted(name: str, data: dict[str, Any], **named: Any) -> None:

@@ -51,11 +51,9 @@ def option_widget(option: Option, key: str, value: Any, on_change: Callable[[Any
     elif isinstance(option.default, str):
         show(st.text_input)
     else:
-        kind = type(option.default)
+        kind, form = (float, "%g") if isinstance(option.default, float) else (int, "%d")
         step = 1 if kind is int or option.default >= 1 else option.default / 2 or option.high / 20
-        show(
-            st.number_input, min_value=kind(option.low), max_value=kind(option.high), step=kind(step), **fine
-        )
+        show(st.number_input, min_value=kind(option.low), max_value=kind(option.high), step=kind(step), format=form)
 
 
 def fields(owner: str, options: Iterable[Option], *names: str) -> None:
@@ -67,9 +65,7 @@ def fields(owner: str, options: Iterable[Option], *names: str) -> None:
             option_widget(option, path, value, partial(lambda path, new: update({path: new}), path))
 
 
-def options(
-    entry: Entry, changed: Mapping[str, Any], on_change: Callable[[dict[str, Any]], None], *names: str
-) -> None:
+def options(entry: Entry, changed: Mapping[str, Any], on_change: Callable[[dict[str, Any]], None], *names: str) -> None:
     """Widgets for a technique's options, or only for those named."""
     for option in entry.options:
         if option.id in names or not names:
@@ -77,9 +73,7 @@ def options(
             option_widget(option, f"{entry.id}.{option.id}", changed.get(option.id, option.default), edit)
 
 
-def _menu(
-    label: str, name: str, registry: Mapping[str, Any], task: Task, on_change: Callable[[str], None]
-) -> None:
+def _menu(label: str, name: str, registry: Mapping[str, Any], task: Task, on_change: Callable[[str], None]) -> None:
     def named(key: str) -> str:
         entry, reason = registry[key], why_not(registry[key], task)
         group = "" if entry.family in ("None", "Standard") else f" · {entry.family.lower()}"
@@ -88,14 +82,7 @@ def _menu(
     current = getattr(state.view().recipe, name)
     about = registry[current].explanation
     bound(
-        st.selectbox,
-        label,
-        f"recipe.{name}",
-        current,
-        on_change,
-        options=list(registry),
-        format_func=named,
-        help=about,
+        st.selectbox, label, f"recipe.{name}", current, on_change, options=list(registry), format_func=named, help=about
     )
 
 
@@ -118,18 +105,9 @@ def sampler(task: Task) -> None:
     st.caption(entry.explanation)
     if recipe.tune:
         about = "This setting is chosen inside each training fold. Turn this off to set it yourself."
-        bound(
-            st.toggle,
-            plain(recipe.remedy),
-            "tuned",
-            True,
-            lambda _: update({"recipe.tune": None}),
-            help=about,
-        )
+        bound(st.toggle, plain(recipe.remedy), "tuned", True, lambda _: update({"recipe.tune": None}), help=about)
     if recipe.grow and recipe.tune != "grow":
-        number_slider(
-            "Growth factor", "recipe.grow", recipe.grow, FACTORS, "Times the rare class's own size."
-        )
+        number_slider("Growth factor", "recipe.grow", recipe.grow, FACTORS, "Times the rare class's own size.")
     if entry.takes_ratio and (not recipe.grow or entry.action == "cuts") and recipe.tune != "ratio":
         about = "Rare rows for each common row after resampling. At 0.5 the classes are 33% and 67%."
         number_slider("Ratio", "recipe.ratio", recipe.ratio, RATIOS, about)
@@ -159,9 +137,7 @@ def weights(task: Task, model: Model) -> None:
     given = recipe.weights
     mode = "None" if given is None else "Balanced" if given == "balanced" else "Custom"
     start = {"None": None, "Balanced": "balanced", "Custom": 5.0}
-    about = (
-        "How much each class's errors count in training. Balanced makes both classes count equally in all."
-    )
+    about = "How much each class's errors count in training. Balanced makes both classes count equally in all."
     named = {"options": list(start), "required": True, "width": "stretch", "wrap": False, "help": about}
     bound(
         st.segmented_control,
@@ -173,11 +149,7 @@ def weights(task: Task, model: Model) -> None:
     )
     if isinstance(given, float):
         number_slider(
-            plain(f"Weight of {task.positive_name}"),
-            "recipe.weights",
-            given,
-            WEIGHTS,
-            "Other classes have weight 1.",
+            plain(f"Weight of {task.positive_name}"), "recipe.weights", given, WEIGHTS, "Other classes have weight 1."
         )
     elif isinstance(given, Mapping):
         each = {str(label): given.get(label, given.get(str(label), 1.0)) for label in task.classes}
@@ -253,11 +225,7 @@ def recipe(task: Task) -> None:
             current = state.view().recipe
             sampler_options()
             weight_options(task)
-            options(
-                MODELS[current.model],
-                current.model_options,
-                lambda new: update({"recipe.model_options": new}),
-            )
+            options(MODELS[current.model], current.model_options, lambda new: update({"recipe.model_options": new}))
             calibration()
 
 
@@ -277,11 +245,7 @@ def costs(task: Task) -> None:
     goal = state.view().goal
     for name, error in (("miss", "A miss"), ("alarm", "A false alarm")):
         column_menu(
-            f"{error} costs",
-            f"goal.{name}_column",
-            task,
-            "A fixed amount",
-            "Or each row's own value in a column.",
+            f"{error} costs", f"goal.{name}_column", task, "A fixed amount", "Or each row's own value in a column."
         )
         if getattr(goal, f"{name}_column") is None:
             fields("goal", GOAL_OPTIONS, name)
@@ -298,11 +262,7 @@ def generator() -> None:
     )
     shape = state.view().source.shape
     number_slider(
-        "Rows",
-        "source.shape.rows",
-        shape.rows,
-        (100, 200, 500, 1000, 2000, 5000, 10_000, 20_000),
-        "How many points.",
+        "Rows", "source.shape.rows", shape.rows, (100, 200, 500, 1000, 2000, 5000, 10_000, 20_000), "How many points."
     )
     number_slider(
         "Prevalence",

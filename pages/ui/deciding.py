@@ -59,10 +59,12 @@ def certainty(decision: Decision) -> None:
         interval_table(decision.honest)
     with right:
         say(
-            "Each fold was scored at a threshold chosen without it, so these figures are what to expect from choosing by this goal."
+            "Each fold was scored at a threshold chosen without it, so these figures are what to expect from "
+            "choosing by this goal."
         )
         say(
-            f"The thresholds chosen were {', '.join(map(threshold_text, sorted(decision.fold_thresholds)))}. The further apart they lie, the less the exact value matters, or the less this table can tell."
+            f"The thresholds chosen were {', '.join(map(threshold_text, sorted(decision.fold_thresholds)))}. The "
+            "further apart they lie, the less the exact value matters, or the less this table can tell."
         )
         aside("The intervals cover the luck of which rows were scored, not of which were trained on.")
 
@@ -95,17 +97,15 @@ def other_prevalence(task: Task, decision: Decision, threshold: float) -> None:
     st.dataframe(pd.DataFrame(rows).T)
     before, after = (row["Precision"] for row in rows.values())
     say(
-        f"At the same threshold recall stays as it is, and precision goes from {before} to {after}. This assumes that each class looks the same in use as here."
+        f"At the same threshold recall stays as it is, and precision goes from {before} to {after}. This assumes that "
+        "each class looks the same in use as here."
     )
 
 
 def failures(task: Task, decision: Decision, threshold: float) -> None:
     if categories := task.columns_of("category"):
         column = st.selectbox(
-            "Recall and precision by",
-            categories,
-            width=280,
-            help="A level with few positives gives a noisy recall.",
+            "Recall and precision by", categories, width=280, help="A level with few positives gives a noisy recall."
         )
         shares = {
             name: st.column_config.ProgressColumn(format="percent", min_value=0, max_value=1)
@@ -130,19 +130,13 @@ def opened_curve(task: Task, decision: Decision, threshold: float) -> Curve | No
     """The final test set's scores, if it has been opened for exactly this task, recipe and threshold."""
     if (task.token, decision.run.recipe, threshold) not in journal.of(task).looks or task.final is None:
         return None
-    return jobs.result(
-        "Fitting on all the training rows", final_curve, task, decision.run.recipe, decision.run.plan
-    )
+    return jobs.result("Fitting on all the training rows", final_curve, task, decision.run.recipe, decision.run.plan)
 
 
 def final_test(task: Task, decision: Decision, threshold: float) -> None:
     if task.final is None:
-        st.markdown(
-            "No final test set was set aside. It is the one check that no choice of yours can have flattered."
-        )
-        st.page_link(
-            navigation.page("data"), label="Set one aside on the Data page", icon=":material/arrow_forward:"
-        )
+        st.markdown("No final test set was set aside. It is the one check that no choice of yours can have flattered.")
+        st.page_link(navigation.page("data"), label="Set one aside on the Data page", icon=":material/arrow_forward:")
         return
     record = journal.of(task)
     say(record.final_test(task).history(task))

@@ -50,9 +50,7 @@ def buttons(task: Task, decision: Decision, threshold: float) -> None:
             lambda: model_bytes(deploy(task, recipe, plan, threshold)),
             "Fitted on all training rows, with its threshold. Open it with pickle where imbcore is installed.",
         )
-        _button(
-            "Scores", "scores.csv", lambda: csv_bytes(decision.run.scores), "Each row's out-of-fold score."
-        )
+        _button("Scores", "scores.csv", lambda: csv_bytes(decision.run.scores), "Each row's out-of-fold score.")
         _button(
             "Comparison",
             "comparison.csv",
@@ -61,20 +59,13 @@ def buttons(task: Task, decision: Decision, threshold: float) -> None:
         )
         if not task.table.source:
             _button(
-                "Data",
-                "data.csv",
-                lambda: csv_bytes(task.table.frame),
-                "The example itself, to give to the script.",
+                "Data", "data.csv", lambda: csv_bytes(task.table.frame), "The example itself, to give to the script."
             )
 
 
 def show_script(task: Task, decision: Decision, threshold: float) -> None:
     view = state.view()
-    st.code(
-        jobs.result(
-            "Writing the script", script, task, decision.run.recipe, view.plan, threshold, view.goal.beta
-        )
-    )
+    st.code(jobs.result("Writing the script", script, task, decision.run.recipe, view.plan, threshold, view.goal.beta))
 
 
 def score_another_file(task: Task, decision: Decision, threshold: float) -> None:
@@ -91,13 +82,6 @@ def score_another_file(task: Task, decision: Decision, threshold: float) -> None
         return [scored_table(model, read_like(task.table, contents, name).frame)]
 
     table = jobs.follow("Scoring", (task.token, file.file_id), scored)
-    say(
-        f"{(table['score'] >= threshold).sum():,} of its {len(table):,} rows are flagged at threshold {threshold}."
-    )
-    _button(
-        "Scored table",
-        "scored.csv",
-        lambda: csv_bytes(table),
-        "Your rows, with a score and a prediction each.",
-    )
+    say(f"{(table['score'] >= threshold).sum():,} of its {len(table):,} rows are flagged at threshold {threshold}.")
+    _button("Scored table", "scored.csv", lambda: csv_bytes(table), "Your rows, with a score and a prediction each.")
     st.dataframe(table.head(200), column_order=["score", "prediction", *table.columns[:-2]], height=280)

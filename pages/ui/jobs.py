@@ -27,9 +27,7 @@ class Halt(Exception):
     """Ends the page here. Unlike st.stop, it lets the frame around the page finish."""
 
 
-def follow(
-    label: str, key: Hashable, steps: Callable[[], Iterable[T]], draw: Callable[[T], None] | None = None
-) -> T:
+def follow(label: str, key: Hashable, steps: Callable[[], Iterable[T]], draw: Callable[[T], None] | None = None) -> T:
     """The last of `steps`, which run in a thread that is abandoned when the visitor moves on.
 
     `draw` shows the steps on the way. If the visitor presses Stop, the result is the last step reached.
@@ -65,22 +63,14 @@ def follow(
 
 
 def _show_progress(
-    label: str,
-    key: Hashable,
-    watch: Watch,
-    finished: Future[None],
-    reached: list[T],
-    draw: Callable[[T], None] | None,
+    label: str, key: Hashable, watch: Watch, finished: Future[None], reached: list[T], draw: Callable[[T], None] | None
 ) -> None:
     slot, drawn, drawn_at = st.session_state["progress_slot"], None, 0.0
     number = next(st.session_state["job_numbers"])
     with slot.container(key=f"progress-{number}", horizontal=True, vertical_alignment="bottom", border=True):
         bar = st.progress(0.0, plain(label))
         st.button(
-            "Stop",
-            on_click=st.session_state.update,
-            kwargs={"stopped": (key, reached)},
-            key=f"stop {number} {label}",
+            "Stop", on_click=st.session_state.update, kwargs={"stopped": (key, reached)}, key=f"stop {number} {label}"
         )
     while not finished.done():
         # Each update is also Streamlit's chance to interrupt this script for a newer click.
@@ -109,10 +99,7 @@ def ask_first(task: Task, recipes: Sequence[Recipe], plan: Validation) -> None:
         if (rows := rows_within(task, new, plan, 15)) < len(task.y):
             changes = {"source.sample": rows}
             st.button(
-                f"Use a stratified sample of {rows:,} rows",
-                type="primary",
-                on_click=state.update,
-                args=(changes,),
+                f"Use a stratified sample of {rows:,} rows", type="primary", on_click=state.update, args=(changes,)
             )
         st.button("Run it all the same", on_click=approved.update, args=([(task.token, it) for it in new],))
     raise Halt

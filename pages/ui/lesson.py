@@ -57,14 +57,8 @@ class Lesson:
 def lessons() -> dict[str, Lesson]:
     from pages import lessons as folder
 
-    modules = (
-        importlib.import_module(f"{folder.__name__}.{it.name}")
-        for it in pkgutil.iter_modules(folder.__path__)
-    )
-    return {
-        lesson.id: lesson
-        for lesson in sorted((module.LESSON for module in modules), key=lambda it: it.number)
-    }
+    modules = (importlib.import_module(f"{folder.__name__}.{it.name}") for it in pkgutil.iter_modules(folder.__path__))
+    return {lesson.id: lesson for lesson in sorted((module.LESSON for module in modules), key=lambda it: it.number)}
 
 
 @results
@@ -74,9 +68,7 @@ def facts(task: Task, step: Step) -> Facts:
 
 def pick(label: str, choices: Mapping[str, T], about: str) -> T:
     """One of a few named choices; the first to begin with."""
-    name = st.segmented_control(
-        label, list(choices), default=next(iter(choices)), required=True, help=about, wrap=True
-    )
+    name = st.segmented_control(label, list(choices), default=next(iter(choices)), required=True, help=about, wrap=True)
     return choices[str(name)]
 
 
@@ -91,13 +83,7 @@ def _threshold_key() -> str:
 
 def show(task: Task, panel: Panel) -> None:
     key = _threshold_key()
-    live.show(
-        task,
-        panel,
-        threshold(),
-        lambda value: st.session_state.update({key: value}),
-        max(2, len(panel.charts)),
-    )
+    live.show(task, panel, threshold(), lambda value: st.session_state.update({key: value}), max(2, len(panel.charts)))
 
 
 def panel(

@@ -126,9 +126,7 @@ def changed(value: Any, changes: Mapping[str, Any]) -> Any:
 
 def _text(value: Any) -> str:
     if isinstance(value, Mapping):
-        return json.dumps(
-            {str(key): it for key, it in value.items()}, ensure_ascii=False, separators=(",", ":")
-        )
+        return json.dumps({str(key): it for key, it in value.items()}, ensure_ascii=False, separators=(",", ":"))
     if isinstance(value, tuple):
         return ",".join(value)
     return (
@@ -150,9 +148,7 @@ def encode(view: View) -> dict[str, str]:
         if value != attrgetter(path)(default) and not private:
             params[name] = str(value) if name == "positive" else _text(value)
     for owner in ("sampler", "model"):
-        params |= {
-            f"{owner}.{name}": _text(it) for name, it in getattr(view.recipe, f"{owner}_options").items()
-        }
+        params |= {f"{owner}.{name}": _text(it) for name, it in getattr(view.recipe, f"{owner}_options").items()}
     return params
 
 

@@ -29,11 +29,7 @@ def _set_threshold(value: float) -> None:
 
 
 def show(
-    task: Task,
-    panel: Panel,
-    threshold: float,
-    on_release: Callable[[float], None] = _set_threshold,
-    across: int = 3,
+    task: Task, panel: Panel, threshold: float, on_release: Callable[[float], None] = _set_threshold, across: int = 3
 ) -> list[Any]:
     """Returns the columns that the charts' last row leaves free."""
 

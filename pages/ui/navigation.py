@@ -12,11 +12,7 @@ PAGES = {
     "data": ("Data", "table", "Was my file read rightly, and what in it will mislead me?"),
     "resampling": ("Resampling", "scatter_plot", "Which rows did the sampler add, copy or remove?"),
     "compare": ("Compare", "leaderboard", "Did it help, or would moving the threshold have done the same?"),
-    "network": (
-        "Network",
-        "neurology",
-        "How does a small network train on this, and what stops it overfitting?",
-    ),
+    "network": ("Network", "neurology", "How does a small network train on this, and what stops it overfitting?"),
     "decide": ("Decide", "flag", "Which threshold should I deploy?"),
     "learn": ("Learn", "school", "Learn about class imbalance"),
 }
@@ -48,9 +44,7 @@ def run() -> None:
     st.session_state["title_slot"].title(PAGES[name][2], anchor=False)
     with st.empty():
         if "pages.ui.shell" not in sys.modules:
-            st.info(
-                "Starting up. Soon you can pick a resampler, drag the threshold and watch the errors move."
-            )
+            st.info("Starting up. Soon you can pick a resampler, drag the threshold and watch the errors move.")
         from pages.ui import shell
 
         st.empty()

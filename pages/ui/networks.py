@@ -44,9 +44,7 @@ def watch(
                     f"{name} {next(frames)}" * (not training.is_complete) or None,
                 )
 
-    training = jobs.follow(
-        "Training", (task.token, recipe, plan), lambda: train_in_view(task, recipe, plan), draw
-    )
+    training = jobs.follow("Training", (task.token, recipe, plan), lambda: train_in_view(task, recipe, plan), draw)
     draw(training)
     return training
 
@@ -55,10 +53,7 @@ def search(task: Task, recipe: Recipe, plan: Validation) -> None:
     default = Grid()
     with st.container(horizontal=True):
         sizes = st.multiselect(
-            "Batch sizes",
-            [6, 10, 15, 16, 25, 32, 64, 128],
-            default.batch_sizes,
-            help="Smaller batches are slower.",
+            "Batch sizes", [6, 10, 15, 16, 25, 32, 64, 128], default.batch_sizes, help="Smaller batches are slower."
         )
         epochs = st.multiselect(
             "Epoch counts",

@@ -42,9 +42,7 @@ AUTOMATIC = "automatic"
 
 def reading_options(file: Table | tables.Unread) -> None:
     def read_again(name: str, value: Any) -> None:
-        tables.upload(
-            file.name, file.source, replace(file.options, **{name: None if value == AUTOMATIC else value})
-        )
+        tables.upload(file.name, file.source, replace(file.options, **{name: None if value == AUTOMATIC else value}))
 
     menus = dict(READING_MENUS)
     if isinstance(file, Table) and file.sheets:
@@ -54,8 +52,7 @@ def reading_options(file: Table | tables.Unread) -> None:
             decided = getattr(file.decided, name) if isinstance(file, Table) else None
             names = {
                 AUTOMATIC: "Automatic"
-                + f" ({choices.get(decided, decided)})"
-                * (decided is not None and getattr(file.options, name) is None),
+                + f" ({choices.get(decided, decided)})" * (decided is not None and getattr(file.options, name) is None),
                 **choices,
             }
             chosen = AUTOMATIC if getattr(file.options, name) is None else getattr(file.options, name)
@@ -87,41 +84,20 @@ def reading_options(file: Table | tables.Unread) -> None:
 def choice(widget: Any, label: str, name: str, **named: Any) -> None:
     """A widget for one of the task's choices."""
     value = getattr(state.view().source.choices, name)
-    bound(
-        widget,
-        label,
-        f"choice {name}",
-        value,
-        lambda new: tables.change({f"source.choices.{name}": new}),
-        **named,
-    )
+    bound(widget, label, f"choice {name}", value, lambda new: tables.change({f"source.choices.{name}": new}), **named)
 
 
 def target_and_class(task: Task) -> None:
     def retarget(name: str) -> None:
-        changes = {
-            "source.choices.target": name,
-            "source.choices.positive": None,
-            "source.choices.one_vs_rest": False,
-        }
+        changes = {"source.choices.target": name, "source.choices.positive": None, "source.choices.one_vs_rest": False}
         tables.change(changes | state.for_another_table(state.view()))
 
     about = "The column that holds each row's class."
-    bound(
-        st.selectbox, "Target", "target", task.target, retarget, options=list(task.frame.columns), help=about
-    )
+    bound(st.selectbox, "Target", "target", task.target, retarget, options=list(task.frame.columns), help=about)
     about = "The class that you want to find. Recall and precision are about this one."
     if not task.choices.one_vs_rest:
         change = lambda new: tables.change({"source.choices.positive": new, "threshold": None})  # noqa: E731
-        bound(
-            st.selectbox,
-            "Positive class",
-            "positive",
-            task.positive,
-            change,
-            options=task.classes,
-            help=about,
-        )
+        bound(st.selectbox, "Positive class", "positive", task.positive, change, options=task.classes, help=about)
     if len(task.classes) > 2 or task.choices.one_vs_rest:
         choice(
             st.toggle,
@@ -167,9 +143,7 @@ def _mend(task: Task, finding: Finding) -> tuple[str, str, dict[str, Any]] | Non
     if finding.columns:
         return "In use", "Leave out", {kinds: choices.kinds.merged(dict.fromkeys(finding.columns, "ignored"))}
     if finding.code == "copies":
-        said = (
-            ("Kept together", "Split them anyway") if choices.copies_together else ("Split", "Keep together")
-        )
+        said = ("Kept together", "Split them anyway") if choices.copies_together else ("Split", "Keep together")
         return *said, {"source.choices.copies_together": not choices.copies_together}
     if finding.code == "conflicts":
         said = ("In use", "Leave out") if choices.keep_conflicts else ("Left out", "Put back")
@@ -188,10 +162,7 @@ def _mend(task: Task, finding: Finding) -> tuple[str, str, dict[str, Any]] | Non
 
 def findings(task: Task) -> None:
     if not task.findings:
-        st.success(
-            "No identifiers, constant columns, leaks or copied rows were found.",
-            icon=":material/check_circle:",
-        )
+        st.success("No identifiers, constant columns, leaks or copied rows were found.", icon=":material/check_circle:")
     for number, finding in enumerate(task.findings):
         status, label, changes = _mend(task, finding) or ("Noted", "", {})
         badge, text, action = st.columns([1.2, 8, 1.8], vertical_alignment="center")
@@ -199,11 +170,7 @@ def findings(task: Task) -> None:
         text.markdown(plain(finding.message))
         if label:
             action.button(
-                label,
-                f"mend {number} {finding.code}",
-                on_click=tables.change,
-                args=(changes,),
-                width="stretch",
+                label, f"mend {number} {finding.code}", on_click=tables.change, args=(changes,), width="stretch"
             )
 
 
@@ -226,7 +193,8 @@ def columns(task: Task) -> None:
         )
 
     st.caption(
-        "Double-click a kind to change it. Dates give their year, month, day, weekday and hour; a category keeps its 29 commonest levels."
+        "Double-click a kind to change it. Dates give their year, month, day, weekday and hour; a category keeps its "
+        "29 commonest levels."
     )
     kind = st.column_config.SelectboxColumn(options=KINDS, required=True)
     st.data_editor(
@@ -336,6 +304,4 @@ def final_test() -> None:
 
     second = st.expander("Or use a second file", key="second file", on_change="rerun")
     if second.open:
-        second.file_uploader(
-            "Final test file", key="final file", on_change=take, help="The same columns, with labels."
-        )
+        second.file_uploader("Final test file", key="final file", on_change=take, help="The same columns, with labels.")

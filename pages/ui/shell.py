@@ -21,9 +21,7 @@ single_threaded_blas()
 # Streamlit collects garbage after every click; without this it walks all the libraries' objects each time.
 gc.freeze()
 
-LARGE_TYPE = (
-    "<style>html { font-size: 21px !important; } .js-plotly-plot text { font-size: 15px !important; }</style>"
-)
+LARGE_TYPE = "<style>html { font-size: 21px !important; } .js-plotly-plot text { font-size: 15px !important; }</style>"
 
 
 @contextmanager
@@ -49,9 +47,7 @@ def explaining(pointing: bool = False) -> Iterator[None]:
     except ImbcoreError as error:
         st.error(plain(error), icon=":material/error:")
         if pointing:
-            st.page_link(
-                navigation.page("data"), label="The target, columns and validation are on the Data page"
-            )
+            st.page_link(navigation.page("data"), label="The target, columns and validation are on the Data page")
 
 
 def _sidebar_foot() -> None:
@@ -92,9 +88,7 @@ def require_file(example: str) -> None:
             with st.spinner("Downloading"):
                 remote.download()
             st.rerun()
-    st.markdown(
-        f"Offline? Get [{remote.name}]({remote.address}) on a connected computer, and upload it here."
-    )
+    st.markdown(f"Offline? Get [{remote.name}]({remote.address}) on a connected computer, and upload it here.")
     uploader("Upload the file", f"file {example}")
     raise Halt
 
@@ -112,7 +106,10 @@ def uploader(label: str, key: str) -> None:
 
 def describe(current: Task, plan: Validation | None = None, scored_on: str = "") -> None:
     """One line on the data, and anything about it that changes how results are to be read."""
-    share = f"{counted(current.counts[current.positive_code], 'row')} of {current.positive_name} ({percent(current.prevalence)})"
+    share = (
+        f"{counted(current.counts[current.positive_code], 'row')} of {current.positive_name} "
+        f"({percent(current.prevalence)})"
+    )
     parts = [
         current.table.name,
         counted(len(current.y), "row"),
@@ -126,9 +123,7 @@ def describe(current: Task, plan: Validation | None = None, scored_on: str = "")
         st.caption("The controls and the other pages are behind **»** at the top left.")
     with st.container(key="slot-caveats"):
         if leaks := current.left_out("leak"):
-            aside(
-                f"Left out because they give the target away: {listed(leaks)}. The Data page can undo that."
-            )
+            aside(f"Left out because they give the target away: {listed(leaks)}. The Data page can undo that.")
         if any(call == "Task.sample" for call, _ in current.narrowed_by):
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.warning(f"These results are on a stratified sample of {len(current.y):,} rows.")

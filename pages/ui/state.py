@@ -58,12 +58,7 @@ def messages() -> list[str]:
 
 
 def bound(
-    widget: Callable[..., Any],
-    label: str,
-    key: str,
-    value: Any,
-    on_change: Callable[[Any], None],
-    **named: Any,
+    widget: Callable[..., Any], label: str, key: str, value: Any, on_change: Callable[[Any], None], **named: Any
 ) -> Any:
     """A widget that shows `value` and reports edits, so that it keeps no state of its own to lose."""
     # Set on every run: after a change of page the key lives on, but the browser's widget is a new one.
@@ -91,9 +86,7 @@ def read_address() -> None:
     if refused:
         notify(f"The link's {listed(refused)} could not be used, and fell back to the default.")
     if new.source.example == UPLOAD and "upload" not in st.session_state:
-        notify(
-            "This link was made on an upload, and a link never holds one. Upload the file again on the Data page."
-        )
+        notify("This link was made on an upload, and a link never holds one. Upload the file again on the Data page.")
         new = links.changed(new, {"source": View().source})
     elif new.source.example == UPLOAD == view().source.example:
         new = links.changed(new, {"source": view().source, "plan": view().plan})

@@ -84,16 +84,10 @@ def chooser(task: Task) -> None:
             help="Each with its default options.",
         )
         control(
-            st.toggle,
-            "Weights with samplers too",
-            "study.crossed",
-            help="Try every weighting on top of every sampler.",
+            st.toggle, "Weights with samplers too", "study.crossed", help="Try every weighting on top of every sampler."
         )
         control(
-            st.toggle,
-            "Tuned ratios too",
-            "study.tuned",
-            help="Also choose each sampler's ratio by three inner folds.",
+            st.toggle, "Tuned ratios too", "study.tuned", help="Also choose each sampler's ratio by three inner folds."
         )
 
 
@@ -142,9 +136,7 @@ def table(comparison: Comparison, suffix: str = "", clickable: bool = False) -> 
     for name in BESIDE:
         shown[name] = 100 * rows[name + suffix]
         config[name] = number(
-            "False pos." if name == "false_positive_rate" else METRICS[name].label,
-            METRICS[name].meaning,
-            "%.1f%%",
+            "False pos." if name == "false_positive_rate" else METRICS[name].label, METRICS[name].meaning, "%.1f%%"
         )
     st.dataframe(shown, column_config=config, hide_index=True, height="content", placeholder="–")
     for row in rows[rows["verdict"] == "failed"].itertuples():
@@ -158,14 +150,9 @@ def overlaid_curves(comparison: Comparison) -> None:
         "Recipes to draw", recipes, recipes[:4], format_func=names.__getitem__, help="Pooled over the first repeat."
     )
     if each := compared.overlaid(comparison, picked):
-        say(
-            "Curves that lie on top of each other rank the rows alike: those recipes differ only in where 0.5 falls."
-        )
+        say("Curves that lie on top of each other rank the rows alike: those recipes differ only in where 0.5 falls.")
         for column, draw, about in zip(
-            st.columns(2),
-            (curves.roc, curves.precision_recall),
-            ("ROC curves", "Precision-recall curves"),
-            strict=True,
+            st.columns(2), (curves.roc, curves.precision_recall), ("ROC curves", "Precision-recall curves"), strict=True
         ):
             with column:
                 chart(draw(each).update_layout(height=420), about)

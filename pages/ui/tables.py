@@ -51,11 +51,7 @@ def example_task(source: Source) -> Task:
 
 
 def table_of(source: Source) -> Table:
-    return (
-        st.session_state["upload"]
-        if source.example == UPLOAD
-        else _example_table(source.example, source.shape)
-    )
+    return st.session_state["upload"] if source.example == UPLOAD else _example_table(source.example, source.shape)
 
 
 def task_of(source: Source, with_final: bool = True) -> Task:
@@ -113,9 +109,7 @@ def read_like(first: Table, contents: bytes, name: str) -> Table:
     try:
         return read_table(contents, name)
     except ImbcoreError:
-        return read_table(
-            contents, name, ReadOptions(decimal=first.decided.decimal, day_first=first.decided.day_first)
-        )
+        return read_table(contents, name, ReadOptions(decimal=first.decided.decimal, day_first=first.decided.day_first))
 
 
 def use_final_file(name: str, contents: bytes) -> None:

@@ -16,9 +16,7 @@ def plain(text: object) -> str:
     """Markdown that shows exactly this text, on one line."""
     broken = SPOTTED_LATER.sub(rf"\g<0>{JOINER}", " ".join(str(text).split()))
     starts_as_list = re.match(r"\d+[.)] ", broken)
-    return MARKUP.sub(
-        lambda found: found[0] if found[0] in ".)" and not starts_as_list else f"\\{found[0]}", broken
-    )
+    return MARKUP.sub(lambda found: found[0] if found[0] in ".)" and not starts_as_list else f"\\{found[0]}", broken)
 
 
 def say(sentence: str) -> None:

@@ -28,9 +28,7 @@ def labelled(elements, label):
 
 
 def upload(app, name, contents):
-    return checked(
-        go(app, "data").file_uploader(key="upload file").set_value((name, contents, "text/csv")).run()
-    )
+    return checked(go(app, "data").file_uploader(key="upload file").set_value((name, contents, "text/csv")).run())
 
 
 def tab(app, key, name):

@@ -14,18 +14,14 @@ def test_there_are_ten_lessons_and_three_case_studies():
     assert [bool(lesson.table_shape) for lesson in lessons().values()] == [False] * 10 + [True] * 3
 
 
-@pytest.mark.parametrize(
-    ("lesson", "number"), STEPS, ids=[f"{lesson.id}-{number}" for lesson, number in STEPS]
-)
+@pytest.mark.parametrize(("lesson", "number"), STEPS, ids=[f"{lesson.id}-{number}" for lesson, number in STEPS])
 def test_a_steps_claim_holds_and_its_page_shows_it(lesson, number):
     if examples()[lesson.view.source.example].needs_download:
         pytest.skip("its file is not in IMBCORE_DATA_DIR")
     step = lesson.steps[number - 1]
     measured = facts(example_task(lesson.view.source), step)
     assert step.holds(measured), measured
-    assert not re.search(r"\d%", re.sub(r"\{.*?\}", "", step.explanation)), (
-        "a result is typed in, not computed"
-    )
+    assert not re.search(r"\d%", re.sub(r"\{.*?\}", "", step.explanation)), "a result is typed in, not computed"
     app = opened("learn", lesson=lesson.id, step=str(number))
     checked(labelled(app.radio, "Your prediction").set_value(step.answers[0]).run())
     assert "You were right" in said(app)
@@ -42,10 +38,7 @@ def test_the_cost_challenge_scores_an_entry_on_hidden_rows():
     app = opened("learn", lesson="cost-challenge")
     checked(labelled(app.button, "Score it on the hidden rows").click().run())
     lesson = lessons()["cost-challenge"]
-    assert (
-        app.dataframe[0].value.iloc[0, -1]
-        == facts(example_task(lesson.view.source), lesson.steps[0])["default"]
-    )
+    assert app.dataframe[0].value.iloc[0, -1] == facts(example_task(lesson.view.source), lesson.steps[0])["default"]
 
 
 def test_the_wrong_order_can_be_shown_on_the_visitors_own_table():

@@ -115,9 +115,7 @@ def test_the_stored_links_use_every_name():
     assert FIELDS.keys() <= {name for link in STORED for name in params_of(link)}
 
 
-@pytest.mark.parametrize(
-    "view", [*STORED.values(), *(lesson.view for lesson in lessons().values())], ids=lambda _: ""
-)
+@pytest.mark.parametrize("view", [*STORED.values(), *(lesson.view for lesson in lessons().values())], ids=lambda _: "")
 def test_a_view_survives_its_own_link(view):
     assert decode(encode(view)) == (view, [])
 

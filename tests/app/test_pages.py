@@ -43,9 +43,7 @@ def test_an_upload_and_its_settings_follow_the_visitor_across_pages():
     labelled(app.selectbox, "Resampler").select("random_under").run()
     app.button_group(key="weighting").set_value("Custom").run()
     go(go(app, "compare"), "lab")
-    assert counts(app) == expected_counts(
-        imbcore.evaluate(Task.from_table(frame), Recipe("random_under", weights=5))
-    )
+    assert counts(app) == expected_counts(imbcore.evaluate(Task.from_table(frame), Recipe("random_under", weights=5)))
     assert labelled(app.selectbox, "Resampler").value == "random_under"
 
 
@@ -169,9 +167,7 @@ def test_the_network_page_keeps_runs_and_searches_a_grid():
     assert "The best ROC AUC is" in said(app)
 
 
-def test_a_case_study_that_is_not_here_says_where_to_get_it_and_takes_an_upload(
-    real_file, monkeypatch, tmp_path
-):
+def test_a_case_study_that_is_not_here_says_where_to_get_it_and_takes_an_upload(real_file, monkeypatch, tmp_path):
     contents = real_file("framingham.csv").read_bytes()
     monkeypatch.delenv("IMBCORE_DATA_DIR")
     monkeypatch.setattr(imbcore.data.examples, "user_cache_path", lambda _: tmp_path)

@@ -30,7 +30,7 @@ def visit(browser):
 
     def open_page(url, **context):
         page = browser.new_context(**{"viewport": {"width": 1440, "height": 900}} | context).new_page()
-        page.set_default_timeout(60_000)
+        page.set_default_timeout(40_000)
         page.on("pageerror", lambda error: errors.append(error))
         page.goto(url)
         settle(page)

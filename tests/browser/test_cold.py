@@ -35,9 +35,7 @@ def test_every_lesson_opens_by_deep_link(visit):
 
 
 def test_the_wheel_runs_outside_the_checkout(visit, tmp_path):
-    subprocess.run(
-        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True
-    )
+    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         assert {name.split("/")[0] for name in wheel.namelist() if "dist-info" not in name} == {"imbcore"}
         wheel.extractall(tmp_path / "site")

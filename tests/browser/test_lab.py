@@ -37,9 +37,7 @@ def go(page, name):
 
 def upload(page, frame, name="data.csv"):
     contents = frame.to_csv(index=False).encode()
-    page.locator("input[type=file]").first.set_input_files(
-        {"name": name, "mimeType": "text/csv", "buffer": contents}
-    )
+    page.locator("input[type=file]").first.set_input_files({"name": name, "mimeType": "text/csv", "buffer": contents})
     page.get_by_text(f"{name}: {len(frame):,} rows").wait_for()
     settle(page)
 
@@ -53,15 +51,10 @@ def test_upload_then_drag_and_the_counts_are_right_before_release(visit, server)
     page = visit(server.url + "/data?sampler=smote&weights=2")
     upload(page, frame)
     go(page, "Lab")
-    run, box = (
-        imbcore.evaluate(Task.from_table(frame), Recipe("smote", weights=2)),
-        slider(page).bounding_box(),
-    )
+    run, box = (imbcore.evaluate(Task.from_table(frame), Recipe("smote", weights=2)), slider(page).bounding_box())
     watcher = page.context.new_cdp_session(page)
     watcher.send("Network.enable")
-    watcher.on(
-        "Network.webSocketFrameSent", lambda event: event["response"]["opcode"] == 2 and sent.append(event)
-    )
+    watcher.on("Network.webSocketFrameSent", lambda event: event["response"]["opcode"] == 2 and sent.append(event))
     page.mouse.move(box["x"] + box["width"] / 2, middle := box["y"] + box["height"] / 2)
     page.mouse.down()
     seen = set()
@@ -98,9 +91,7 @@ def test_keys_typing_and_presets_move_the_threshold(visit, server, fraud):
 
 
 def test_a_finger_drags_it_on_a_phone(visit, server, fraud):
-    page = visit(
-        server.url + "/?example=fraud", viewport={"width": 390, "height": 844}, has_touch=True, is_mobile=True
-    )
+    page = visit(server.url + "/?example=fraud", viewport={"width": 390, "height": 844}, has_touch=True, is_mobile=True)
     box, finger = slider(page).bounding_box(), page.context.new_cdp_session(page)
     for kind, share in (("touchStart", 0.5), ("touchMove", 0.42), ("touchMove", 0.33)):
         at = {"x": box["x"] + share * box["width"], "y": box["y"] + box["height"] / 2}
@@ -116,10 +107,7 @@ def test_both_curves_fit_the_screen_and_the_marker_sits_on_its_point(visit, serv
     for name in ("roc", "precision_recall"):
         box = page.locator(f".st-key-live-chart-{name}").bounding_box()
         assert box["y"] + box["height"] <= 900
-    found, chart = (
-        imbcore.evaluate(fraud, Recipe("smote")).metrics(0.3),
-        page.locator(".st-key-live-chart-roc"),
-    )
+    found, chart = (imbcore.evaluate(fraud, Recipe("smote")).metrics(0.3), page.locator(".st-key-live-chart-roc"))
     plot, marker = chart.locator(".nsewdrag").bounding_box(), chart.locator(".live-dot.chosen").bounding_box()
     assert marker["x"] == pytest.approx(
         plot["x"] + plot["width"] * (found["false_positive_rate"] + 0.02) / 1.04, abs=1.5
@@ -166,9 +154,7 @@ def test_a_users_names_show_literally_on_every_page(visit, server):
     for name in ("Data", "Lab", "Resampling", "Compare", "Network", "Decide"):
         go(page, name)
         assert AWKWARD[1] in page.get_by_test_id("stMain").inner_text()
-        made = page.locator(
-            ".katex, a[href='u'], a[href*='example.com'], b:text-is('x'), strong:text-is('a'), em"
-        )
+        made = page.locator(".katex, a[href='u'], a[href*='example.com'], b:text-is('x'), strong:text-is('a'), em")
         assert made.count() == 0
 
 

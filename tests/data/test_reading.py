@@ -136,13 +136,7 @@ def test_names_over_categories_are_a_header():
 
 
 def test_repeated_and_blank_names_become_unique():
-    assert list(read("a,a,a (2),,b\n1,2,3,4,5\n6,7,8,9,0\n").frame) == [
-        "a",
-        "a (3)",
-        "a (2)",
-        "column 4",
-        "b",
-    ]
+    assert list(read("a,a,a (2),,b\n1,2,3,4,5\n6,7,8,9,0\n").frame) == ["a", "a (3)", "a (2)", "column 4", "b"]
 
 
 def test_a_heading_tells_repeated_names_apart():

@@ -97,9 +97,7 @@ def test_every_format_gives_the_same_table_under_any_name(form):
 
 
 def test_the_sheet_with_the_table_is_read_unless_another_is_chosen():
-    data = xlsx(
-        about=[["Read me"]], empty=[], data=[[], [None, "Title"], [], *([None, *row] for row in ROWS)]
-    )
+    data = xlsx(about=[["Read me"]], empty=[], data=[[], [None, "Title"], [], *([None, *row] for row in ROWS)])
     table = read_table(data)
     pd.testing.assert_frame_equal(table.frame, FRAME)
     assert (table.sheets, table.decided.sheet) == (("about", "empty", "data"), "data")
@@ -143,8 +141,7 @@ def test_unreadable_files_name_the_cause(source, message):
 
 
 @pytest.mark.parametrize(
-    "options",
-    [{"separator": ";;"}, {"decimal": "x"}, {"header_row": -1}, {"header_row": 99}, {"encoding": "hex"}],
+    "options", [{"separator": ";;"}, {"decimal": "x"}, {"header_row": -1}, {"header_row": 99}, {"encoding": "hex"}]
 )
 def test_impossible_options_are_refused(options):
     with pytest.raises(ImbcoreError, match=next(iter(options)).replace("_", " ")):
@@ -189,22 +186,7 @@ def test_a_table_that_would_not_fit_in_memory_is_refused(monkeypatch):
 
 def test_damaged_files_give_a_tidy_table_or_a_message():
     rng = random.Random(0)
-    pieces = [
-        b'"',
-        b",",
-        b";",
-        b"\n",
-        b"\r",
-        b"\t",
-        b" ",
-        b"'",
-        b"\0",
-        b"\xff",
-        b"#",
-        b"1/2/24",
-        b"1,000",
-        b"{",
-    ]
+    pieces = [b'"', b",", b";", b"\n", b"\r", b"\t", b" ", b"'", b"\0", b"\xff", b"#", b"1/2/24", b"1,000", b"{"]
     for _ in range(400):
         data = bytearray(rng.choice([CSV * 3, CSV * 3, ARFF, *FORMATS.values()]))
         for _ in range(rng.randint(1, 6)):

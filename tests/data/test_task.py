@@ -18,11 +18,7 @@ REAL = {
     "ai4i2020.csv": ("Machine failure", [339, 9661], ["UDI", "Product ID", "TWF", "HDF", "PWF", "OSF"]),
     "Bankloan.csv": ("Incumprimento", [129, 371], []),
     "ecoli.data": ("column 9", [2, 2, 5, 20, 35, 52, 77, 143], ["column 1"]),
-    "PC1.arff": (
-        "Defective",
-        [76, 1031],
-        ["GLOBAL_DATA_COMPLEXITY", "GLOBAL_DATA_DENSITY", "PATHOLOGICAL_COMPLEXITY"],
-    ),
+    "PC1.arff": ("Defective", [76, 1031], ["GLOBAL_DATA_COMPLEXITY", "GLOBAL_DATA_DENSITY", "PATHOLOGICAL_COMPLEXITY"]),
     "default of credit card clients.xlsx": ("default payment next month", [6636, 23364], ["ID"]),
 }
 
@@ -46,9 +42,7 @@ def test_labels_that_differ_in_case_spaces_or_unicode_form_are_one_class():
 
 
 def test_one_and_one_point_zero_are_one_class():
-    task = Task.from_table(
-        tables.numeric(30, 10).assign(label=["1", "1.0", 1] * 3 + ["0", 0.0, "no"] * 7), "label"
-    )
+    task = Task.from_table(tables.numeric(30, 10).assign(label=["1", "1.0", 1] * 3 + ["0", 0.0, "no"] * 7), "label")
     assert task.class_counts == {"0": 14, "1": 9, "no": 7}
 
 
@@ -100,16 +94,12 @@ def test_an_identifier_is_left_out_and_can_be_brought_back(column):
 
 def test_whole_number_measurements_are_not_identifiers():
     random = np.random.default_rng(0)
-    frame = tables.numeric().assign(
-        income=random.choice(10**6, 300, replace=False), month=np.arange(300) % 12
-    )
+    frame = tables.numeric().assign(income=random.choice(10**6, 300, replace=False), month=np.arange(300) % 12)
     assert "identifier" not in codes(Task.from_table(frame))
 
 
 def test_constant_columns_are_left_out_and_nearly_constant_ones_are_named():
-    task = Task.from_table(
-        tables.numeric().assign(same=4, empty=np.nan, rare=[2.5, 3.5] + [0] * 298), "label"
-    )
+    task = Task.from_table(tables.numeric().assign(same=4, empty=np.nan, rare=[2.5, 3.5] + [0] * 298), "label")
     assert (codes(task)["constant"], codes(task)["near_constant"]) == (("same", "empty"), ("rare",))
     assert task.columns_of("ignored") == ["same", "empty"]
 
@@ -146,10 +136,7 @@ def test_a_table_that_was_oversampled_before_upload_cannot_score_itself(positive
     task = Task.from_table(frame, "class")
     assert "copies" in codes(task)
     assert imbcore.evaluate(task, forest).metrics()["roc_auc"] < (0.6 if positives > 10 else 0.75)
-    assert (
-        imbcore.evaluate(Task.from_table(frame, "class", copies_together=False), forest).metrics()["roc_auc"]
-        > 0.97
-    )
+    assert imbcore.evaluate(Task.from_table(frame, "class", copies_together=False), forest).metrics()["roc_auc"] > 0.97
 
 
 def test_rows_that_are_equal_by_chance_are_not_copies():

@@ -72,8 +72,7 @@ def test_real_differences_are_found_in_both_directions(plan):
 def test_noise_seldom_gets_a_verdict():
     recipes = [Recipe("smote"), Recipe("random_under"), Recipe(weights="balanced")]
     results = [
-        imbcore.compare(Task.from_table(noise(300, seed=seed)), recipes, Validation(), "roc_auc")
-        for seed in range(30)
+        imbcore.compare(Task.from_table(noise(300, seed=seed)), recipes, Validation(), "roc_auc") for seed in range(30)
     ]
     assert sum(it.table["verdict"].isin(["better", "worse"]).any() for it in results) <= 3
 
@@ -101,9 +100,7 @@ def test_a_tuned_recipe_is_chosen_without_the_rows_that_score_it(task):
     assert all(np.isin(part.test, fold.split.train).all() for part in inner_splits(task, fold.split))
     alone, merits = Task.from_table(task.frame.iloc[fold.split.train]), {}
     for weight in setting_values(task, "weights"):
-        merits[weight] = imbcore.evaluate(alone, Recipe(weights=weight), Validation(3)).metrics()[
-            "balanced_accuracy"
-        ]
+        merits[weight] = imbcore.evaluate(alone, Recipe(weights=weight), Validation(3)).metrics()["balanced_accuracy"]
     assert fold.recipe.weights == max(merits, key=merits.get)
 
 

@@ -28,9 +28,7 @@ MERITS = {
     Goal("mcc"): lambda a, f, _: np.corrcoef(a, f)[0, 1] if f.std() else 0,
     Goal("cost"): lambda a, f, costs: -costs[a != f].sum(),
     Goal("recall", floor=0.7): lambda a, f, _: precision(a, f) - 9 * (recall(a, f) < 0.7),
-    Goal("precision", floor=0.6): lambda a, f, _: (
-        1 + recall(a, f) if precision(a, f) >= 0.6 else precision(a, f)
-    ),
+    Goal("precision", floor=0.6): lambda a, f, _: 1 + recall(a, f) if precision(a, f) >= 0.6 else precision(a, f),
     Goal("top_k", k=3): lambda a, f, _: f.sum() if f.sum() <= 3 else -1,
     Goal("top_share", share=0.5): lambda a, f, _: f.sum() if f.mean() <= 0.5 else -1,
 }
@@ -73,9 +71,7 @@ def test_with_one_split_the_honest_threshold_never_sees_the_test_rows(fraud):
     plan = Validation(kind="split")
     spoiled = fraud.table.frame.copy()
     spoiled.loc[imbcore.splits(fraud, plan)[0].test, "amount"] *= 50
-    first, second = (
-        imbcore.decide(it, Recipe(), Goal(), plan) for it in (fraud, imbcore.Task.from_table(spoiled))
-    )
+    first, second = (imbcore.decide(it, Recipe(), Goal(), plan) for it in (fraud, imbcore.Task.from_table(spoiled)))
     assert first.fold_thresholds == second.fold_thresholds
     assert first.threshold != second.threshold
 
@@ -91,9 +87,7 @@ def test_another_prevalence_follows_bayes_rule(fraud):
     run = imbcore.evaluate(fraud)
     here, there = run.metrics(0.1), decision.at_prevalence(fraud, run, Goal(miss=10, alarm=1), 0.1, 0.001)
     hits, alarms = 10 * here["recall"], 9990 * here["false_positive_rate"]
-    assert (there.metric("precision"), there.flagged) == pytest.approx(
-        (hits / (hits + alarms), hits + alarms)
-    )
+    assert (there.metric("precision"), there.flagged) == pytest.approx((hits / (hits + alarms), hits + alarms))
     assert there.cost == pytest.approx(10 * (10 - hits) + alarms)
 
 

@@ -47,9 +47,7 @@ def test_heart_disease_by_default(real):
 
 def test_pima_from_scikit_learns_tuned_threshold_example(real):
     plan = Validation(5, 10, seed=42)
-    row = imbcore.compare(
-        real("pima-indians-diabetes.csv"), [Recipe()], plan, "balanced_accuracy"
-    ).table.iloc[0]
+    row = imbcore.compare(real("pima-indians-diabetes.csv"), [Recipe()], plan, "balanced_accuracy").table.iloc[0]
     assert row["default"] == pytest.approx(0.723665, abs=1e-6)
     assert row["tuned"] == pytest.approx(0.744, abs=0.015)
     assert row["threshold"] == pytest.approx(0.32, abs=0.04)
@@ -99,9 +97,11 @@ def test_whole_table_counts(real, name, recipe, counts):
 )
 def test_oil_spill(real, recipe, expected, monkeypatch):
     if recipe.sampler == "random_both":
-        # The reference draws its copies at random. Copying each row once, as we do, gives 0.897, 0.713, 0.809.
+        # The reference draws its copies at random. Copying each row once, as we do, scores about 0.035 higher.
         monkeypatch.setattr("imbcore.techniques.samplers.CopyEvenly", RandomOverSampler)
-    task = real("oil-spill.csv", drop=["column 33"])
+    # Flags would move to the end of the matrix, and a forest's random draws follow the column order.
+    numbers = dict.fromkeys(real("oil-spill.csv").features, "number")
+    task = real("oil-spill.csv", drop=["column 33"], kinds=numbers)
     row = imbcore.compare(task, [recipe], Validation(3, 5), "balanced_accuracy").table.iloc[0]
     np.testing.assert_allclose(
         row[["accuracy_default", "recall_default", "default"]].astype(float), expected, atol=0.01

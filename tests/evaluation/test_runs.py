@@ -86,9 +86,7 @@ def test_metrics_equal_scikit_learns_at_any_threshold_ties_included(rows, eighth
 @pytest.mark.parametrize("sampler", ["smote", "random_over"])
 def test_resampling_pure_noise_finds_nothing(sampler):
     recipe = Recipe(sampler, model="forest", model_options={"n_estimators": 25})
-    assert imbcore.evaluate(imbcore.example("noise"), recipe).metrics()["roc_auc"] == pytest.approx(
-        0.5, abs=0.05
-    )
+    assert imbcore.evaluate(imbcore.example("noise"), recipe).metrics()["roc_auc"] == pytest.approx(0.5, abs=0.05)
 
 
 def test_folds_are_repeated_stratified_and_metrics_pool_the_first_repeat():
@@ -97,10 +95,7 @@ def test_folds_are_repeated_stratified_and_metrics_pool_the_first_repeat():
     for number, (_, test) in enumerate(
         RepeatedStratifiedKFold(n_splits=4, n_repeats=2, random_state=5).split(frame, frame.label)
     ):
-        assert (
-            run.scores.query(f"repeat == {number // 4} and fold == {number % 4}")["row"].tolist()
-            == test.tolist()
-        )
+        assert run.scores.query(f"repeat == {number // 4} and fold == {number % 4}")["row"].tolist() == test.tolist()
     first = run.scores.query("repeat == 0")
     assert run.metrics()["roc_auc"] == pytest.approx(metrics.roc_auc_score(first.actual, first.score))
 
@@ -162,10 +157,7 @@ def test_a_final_set_is_seen_by_nothing_until_it_is_opened():
 
 def test_a_second_file_can_be_the_final_set():
     task, second = Task.from_table(tables.mixed()), tables.mixed(seed=1).rename(columns=str.upper)
-    assert (
-        imbcore.final_curve(imbcore.with_final_table(task, imbcore.Table("b", second)), Recipe()).positives
-        == 40
-    )
+    assert imbcore.final_curve(imbcore.with_final_table(task, imbcore.Table("b", second)), Recipe()).positives == 40
     with pytest.raises(ImbcoreError, match='lacks "v3"'):
         imbcore.with_final_table(task, imbcore.Table("b", second.drop(columns="V3")))
     with pytest.raises(ImbcoreError, match="Spell the labels"):
@@ -174,9 +166,7 @@ def test_a_second_file_can_be_the_final_set():
 
 def test_identical_work_is_done_once_and_freed_with_its_task(monkeypatch):
     fits, fit = [], LogisticRegression.fit
-    monkeypatch.setattr(
-        LogisticRegression, "fit", lambda *args, **named: fits.append(1) or fit(*args, **named)
-    )
+    monkeypatch.setattr(LogisticRegression, "fit", lambda *args, **named: fits.append(1) or fit(*args, **named))
     task = Task.from_table(tables.numeric())
     visitors = [threading.Thread(target=imbcore.evaluate, args=(task, Recipe("smote"))) for _ in range(4)]
     [it.start() for it in visitors], [it.join() for it in visitors]
@@ -187,10 +177,7 @@ def test_identical_work_is_done_once_and_freed_with_its_task(monkeypatch):
     gc.collect()
     cache.release_departed()
     assert not [
-        key
-        for pool in (cache.results, cache.matrices, cache.resamplings)
-        for key in pool.entries
-        if key[0] == token
+        key for pool in (cache.results, cache.matrices, cache.resamplings) for key in pool.entries if key[0] == token
     ]
 
 

@@ -40,9 +40,7 @@ def test_overfitting_is_called_and_early_stopping_ends_it():
 def test_shorter_epoch_counts_are_read_off_the_longest_run():
     task, plan = Task.from_table(tables.numeric()), Validation(3)
     table = list(grid_search(task, network(), Grid((16, 64), (2, 6), ("adam", "rmsprop")), plan))[-1]
-    alone = imbcore.compare(
-        task, [network(batch_size=64, epochs=2, optimiser="rmsprop")], plan, "roc_auc"
-    ).table
+    alone = imbcore.compare(task, [network(batch_size=64, epochs=2, optimiser="rmsprop")], plan, "roc_auc").table
     assert len(table) == 8
     assert table.query("batch_size == 64 and epochs == 2 and optimiser == 'rmsprop'")[
         "roc_auc"
@@ -55,6 +53,4 @@ def test_divergence_is_a_message():
 
 
 def test_every_preset_trains_for_300_epochs_in_batches_of_10():
-    assert {(it.model_options["epochs"], it.model_options["batch_size"]) for it in PRESETS.values()} == {
-        (300, 10)
-    }
+    assert {(it.model_options["epochs"], it.model_options["batch_size"]) for it in PRESETS.values()} == {(300, 10)}

@@ -17,9 +17,7 @@ LOAD = "import pickle, sys, pandas; print(*pickle.load(open(sys.argv[1], 'rb')).
 
 
 def test_a_csv_holds_no_live_formula_and_keeps_negative_numbers():
-    frame = pd.DataFrame(
-        {"=sum": ["=1+1", " @cmd", "-2+3", "-1.5", "ok", None], "n": [-1.5, 2, 3, 4, 5, np.nan]}
-    )
+    frame = pd.DataFrame({"=sum": ["=1+1", " @cmd", "-2+3", "-1.5", "ok", None], "n": [-1.5, 2, 3, 4, 5, np.nan]})
     rows = list(csv.reader(io.StringIO(csv_bytes(frame).decode())))
     assert [row[0] for row in rows] == ["'=sum", "'=1+1", "' @cmd", "'-2+3", "-1.5", "ok", ""]
     assert (rows[1][1], rows[-1][1]) == ("-1.5", "")
@@ -58,10 +56,7 @@ def test_the_report_tells_the_whole_story_and_holds_no_markup_of_the_users():
     frame = tables.numeric().rename(columns={"v0": "<img src=x>"})
     task = Task.from_table(frame.assign(label=frame.label.map({0: "ok", 1: "</script><b>bad"})))
     task = imbcore.set_aside(task, 0.2)
-    decision, compared = (
-        imbcore.decide(task, Recipe("smote"), Goal("cost")),
-        imbcore.compare(task, [Recipe("smote")]),
-    )
+    decision, compared = (imbcore.decide(task, Recipe("smote"), Goal("cost")), imbcore.compare(task, [Recipe("smote")]))
     final = FinalTest(2, True, imbcore.final_curve(task, Recipe("smote")))
     page = imbcore.report(task, decision, compared, tried=["Tomek <i>"], final=final)
     body = page.partition("</head>")[2]

@@ -12,13 +12,7 @@ import imbcore
 from imbcore import MODELS, SAMPLERS, Recipe, Task, Validation
 from tests import tables
 
-AWKWARD = {
-    "v0": 'it\'s "x"',
-    "v3": "'); import os; os._exit(3) #",
-    "v4": "{a}\\b",
-    "v5": "größe €",
-    "label": '"""y"""',
-}
+AWKWARD = {"v0": 'it\'s "x"', "v3": "'); import os; os._exit(3) #", "v4": "{a}\\b", "v5": "größe €", "label": '"""y"""'}
 FEW_TREES = {"n_estimators": 5}
 
 
@@ -45,13 +39,7 @@ CASES = {
     "time": (tables.dated, {}, Recipe(weights=3), Validation(3, kind="time", column="when"), True),
     "text": (tables.text, {"target": "kind", "stop_words": True}, Recipe("random_over"), Validation(), True),
     "many classes": (tables.many_classes, {}, Recipe("smote", weights={"mid": 2}), Validation(), True),
-    "one against the rest": (
-        tables.many_classes,
-        {"one_vs_rest": True},
-        Recipe("adasyn"),
-        Validation(),
-        False,
-    ),
+    "one against the rest": (tables.many_classes, {"one_vs_rest": True}, Recipe("adasyn"), Validation(), False),
     "factor": (tables.numeric, {}, Recipe("random_both", grow=3), Validation(), False),
     "copies": (tables.equal_rows, {}, Recipe("enn"), Validation(), False),
     "snapped": (tables.mixed, {}, Recipe("adasyn"), Validation(), False),
@@ -80,10 +68,7 @@ CASES = {
 
 
 def agree(output, run, threshold):
-    printed = {
-        name: np.nan if value is None else value
-        for name, value in json.loads(output.splitlines()[-1]).items()
-    }
+    printed = {name: np.nan if value is None else value for name, value in json.loads(output.splitlines()[-1]).items()}
     assert printed == pytest.approx(run.metrics(threshold), abs=1e-6, nan_ok=True)
 
 
@@ -100,9 +85,7 @@ def test_a_script_in_a_subprocess_prints_the_runs_metrics(case, tmp_path, import
     make, choices, recipe, plan, is_plain = CASES[case]
     make().to_csv(data := tmp_path / "data.csv", index=False)
     task = Task.from_table(imbcore.read_table(data), **choices)
-    (script := tmp_path / "script.py").write_text(
-        source := imbcore.script(task, recipe, plan, 0.3), encoding="utf-8"
-    )
+    (script := tmp_path / "script.py").write_text(source := imbcore.script(task, recipe, plan, 0.3), encoding="utf-8")
     assert ("imbcore" not in source) == is_plain
     done = subprocess.run([sys.executable, script, data], capture_output=True, text=True, env=importable)
     assert done.returncode == 0, done.stderr

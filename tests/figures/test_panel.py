@@ -26,9 +26,9 @@ def test_every_stop_holds_the_runs_own_metrics():
     assert (np.diff(payload["columns"]["position"]) >= 0).all()
     for stop, threshold in enumerate(payload["thresholds"]):
         ours, theirs = run.metrics(threshold), untouched.metrics(threshold)
-        assert [payload["columns"][f"chosen.{name}"][stop] for name in ("tp", "fp", "fn", "tn")] == list(
-            ours.values()
-        )[:4]
+        assert [payload["columns"][f"chosen.{name}"][stop] for name in ("tp", "fp", "fn", "tn")] == list(ours.values())[
+            :4
+        ]
         assert payload["columns"]["change.f1"][stop] == pytest.approx(ours["f1"] - theirs["f1"], abs=1e-6)
     assert payload["columns"]["chosen.precision"][-1] is None
 
@@ -53,9 +53,7 @@ def test_stops_are_dense_where_a_rare_class_scores_and_do_not_grow_with_the_rows
 def test_the_histogram_counts_every_row_once():
     curve = imbcore.evaluate(imbcore.example("fraud"), Recipe(model="knn")).curve
     negative, positive = curves.histogram(curve, Scale(), "a", "b").data
-    assert (sum(positive.customdata), sum(negative.customdata), sum(positive.y)) == pytest.approx(
-        (150, 4850, 1)
-    )
+    assert (sum(positive.customdata), sum(negative.customdata), sum(positive.y)) == pytest.approx((150, 4850, 1))
 
 
 @pytest.mark.parametrize("column", ["v0", "v1", "v3", "when", "site"])

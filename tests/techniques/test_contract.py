@@ -63,9 +63,7 @@ def test_weights_change_the_scores_or_are_refused(model):
         with pytest.raises(ImbcoreError, match="takes no weights"):
             imbcore.evaluate(task, weighted, PLAN)
         return
-    plain, heavy = (
-        imbcore.evaluate(task, it, PLAN).curve.mean_score for it in (weighted.untouched, weighted)
-    )
+    plain, heavy = (imbcore.evaluate(task, it, PLAN).curve.mean_score for it in (weighted.untouched, weighted))
     assert heavy > plain
 
 

@@ -27,9 +27,7 @@ def test_preprocessing_equals_scikit_learns_fitted_inside_each_fold(fill, stop_w
     random = np.random.default_rng(0)
     frame = tables.text().assign(town=[f"t{n}" for n in random.zipf(1.3, 300) % 60])
     frame.loc[::7, "size"] = np.nan
-    task = Task.from_table(
-        frame, "kind", fill=fill, fill_value=-1.0, stop_words=stop_words, copies_together=False
-    )
+    task = Task.from_table(frame, "kind", fill=fill, fill_value=-1.0, stop_words=stop_words, copies_together=False)
     prepare = make_column_transformer(
         (make_pipeline(SimpleImputer(strategy=fill, fill_value=-1.0), StandardScaler()), ["size"]),
         (OneHotEncoder(handle_unknown="infrequent_if_exist", max_categories=30), ["sent", "town"]),
@@ -41,11 +39,7 @@ def test_preprocessing_equals_scikit_learns_fitted_inside_each_fold(fill, stop_w
 
 
 def test_lemmatising_joins_the_forms_of_a_word():
-    assert Words(stop_words=True, lemmatise=True)("The winners claimed prizes") == [
-        "winner",
-        "claim",
-        "prize",
-    ]
+    assert Words(stop_words=True, lemmatise=True)("The winners claimed prizes") == ["winner", "claim", "prize"]
 
 
 def test_a_column_that_is_empty_in_one_fold_does_not_stop_boosting():
@@ -78,17 +72,13 @@ def test_row_weights_reach_the_model():
     X = StandardScaler().fit(frame[task.features].iloc[train]).transform(frame[task.features])
     weights = frame.amount[train] / frame.amount[train].mean()
     expected = LogisticRegression().fit(X[train], frame.label[train], weights).predict_proba(X[test])[:, 1]
-    np.testing.assert_allclose(
-        imbcore.evaluate(task, Recipe(weight_column="amount")).scores["score"][test], expected
-    )
+    np.testing.assert_allclose(imbcore.evaluate(task, Recipe(weight_column="amount")).scores["score"][test], expected)
     with pytest.raises(ImbcoreError, match="zero or more"):
         imbcore.evaluate(task, Recipe(weight_column="v0"))
 
 
 def test_heavier_weights_flag_more_with_the_default_tree(fraud):
-    flagged = [
-        imbcore.evaluate(fraud, Recipe(weights=it, model="tree")).curve.at(0.5).flagged for it in (1, 10, 100)
-    ]
+    flagged = [imbcore.evaluate(fraud, Recipe(weights=it, model="tree")).curve.at(0.5).flagged for it in (1, 10, 100)]
     assert flagged[0] < flagged[1] < flagged[2]
 
 
@@ -100,9 +90,7 @@ def test_the_loss_of_one_row():
 @pytest.mark.parametrize("calibration", ["prior", "sigmoid", "isotonic"])
 @pytest.mark.parametrize("remedy", [{"sampler": "random_under"}, {"weights": "balanced"}])
 def test_calibration_repairs_what_a_remedy_broke(fraud, remedy, calibration):
-    broken, repaired = (
-        imbcore.evaluate(fraud, Recipe(**remedy, calibration=it)).curve for it in ("none", calibration)
-    )
+    broken, repaired = (imbcore.evaluate(fraud, Recipe(**remedy, calibration=it)).curve for it in ("none", calibration))
     assert broken.mean_score > 0.25
     assert repaired.mean_score == pytest.approx(0.03, abs=0.01)
     assert repaired.roc_auc == pytest.approx(broken.roc_auc, abs=0.02)

@@ -218,15 +218,11 @@ def test_early_stopping_restores_the_best_weights(monitor):
 
 def test_early_stopping_restores_the_best_weights_when_the_epochs_run_out_first():
     rows, held = make_rows(), make_rows(seed=1)
-    network = train(
-        Network(epochs=60, rate=0.02, early_stopping=True, patience=99, random_state=0), rows, held
-    )
+    network = train(Network(epochs=60, rate=0.02, early_stopping=True, patience=99, random_state=0), rows, held)
     losses = [epoch.val_loss for epoch in network.history_]
     assert network.stopped_epoch_ is None
     assert min(losses) < losses[-1]
-    assert log_loss(held.y, network.predict_proba(held.X), sample_weight=held.weights) == pytest.approx(
-        min(losses)
-    )
+    assert log_loss(held.y, network.predict_proba(held.X), sample_weight=held.weights) == pytest.approx(min(losses))
 
 
 def test_fit_holds_out_a_stratified_share_for_early_stopping():

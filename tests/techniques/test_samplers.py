@@ -22,9 +22,7 @@ THEIRS = {
     "adasyn": over_sampling.ADASYN(**SEEDED),
     "borderline_smote": over_sampling.BorderlineSMOTE(**SEEDED),
     "svm_smote": over_sampling.SVMSMOTE(**SEEDED),
-    "kmeans_smote": over_sampling.KMeansSMOTE(
-        kmeans_estimator=6, cluster_balance_threshold=40 / 300, **SEEDED
-    ),
+    "kmeans_smote": over_sampling.KMeansSMOTE(kmeans_estimator=6, cluster_balance_threshold=40 / 300, **SEEDED),
     "random_under": under_sampling.RandomUnderSampler(**SEEDED),
     "near_miss": under_sampling.NearMiss(),
     "cluster_centroids": under_sampling.ClusterCentroids(**SEEDED),
@@ -60,10 +58,7 @@ def test_every_sampler_has_an_oracle():
 @pytest.mark.parametrize(
     ("recipe", "theirs"),
     [(Recipe(name), sampler) for name, sampler in THEIRS.items()]
-    + [
-        (Recipe("near_miss", sampler_options={"version": n}), under_sampling.NearMiss(version=n))
-        for n in (2, 3)
-    ]
+    + [(Recipe("near_miss", sampler_options={"version": n}), under_sampling.NearMiss(version=n)) for n in (2, 3)]
     + [
         (
             Recipe("smote", 0.4, sampler_options={"k_neighbors": 2}),
@@ -115,16 +110,12 @@ def test_the_counts_in_the_librarys_user_guide(sampler, counts):
     ],
 )
 def test_the_amount_is_a_ratio_or_a_factor(recipe, counts):
-    assert (
-        np.bincount(trained_on(Task.from_table(tables.numeric(600, 100)), recipe)["label"]).tolist() == counts
-    )
+    assert np.bincount(trained_on(Task.from_table(tables.numeric(600, 100)), recipe)["label"]).tolist() == counts
 
 
 def test_growing_by_two_copies_each_rare_row_exactly_once():
     frame = tables.numeric()
-    copied = imbcore.resample(Task.from_table(frame), Recipe("random_over", grow=2)).query(
-        "origin == 'copied'"
-    )
+    copied = imbcore.resample(Task.from_table(frame), Recipe("random_over", grow=2)).query("origin == 'copied'")
     assert sorted(copied.v0) == sorted(frame.v0[frame.label == 1])
 
 
@@ -164,9 +155,7 @@ def test_with_seven_positives_the_neighbours_fit_the_fold_and_the_run_says_so():
 
 def separated():
     frame = tables.numeric()
-    return Task.from_table(
-        frame.assign(**{name: frame[name] + 40 * frame.label for name in frame.columns[:-1]})
-    )
+    return Task.from_table(frame.assign(**{name: frame[name] + 40 * frame.label for name in frame.columns[:-1]}))
 
 
 @pytest.mark.parametrize(
@@ -206,13 +195,9 @@ def test_a_sampler_that_falls_short_says_so(recipe, note):
 
 
 @pytest.mark.parametrize("seed", range(10))
-@pytest.mark.parametrize(
-    "recipe", [Recipe("kmeans_smote"), Recipe(model="rusboost")], ids=["kmeans_smote", "rusboost"]
-)
+@pytest.mark.parametrize("recipe", [Recipe("kmeans_smote"), Recipe(model="rusboost")], ids=["kmeans_smote", "rusboost"])
 def test_defaults_that_fail_in_the_library_work_here(recipe, seed):
-    run = imbcore.evaluate(
-        Task.from_table(tables.numeric(1000, 50, seed=seed)), recipe, Validation(kind="split")
-    )
+    run = imbcore.evaluate(Task.from_table(tables.numeric(1000, 50, seed=seed)), recipe, Validation(kind="split"))
     assert run.curve.roc_auc > 0.55
 
 
@@ -224,13 +209,9 @@ def test_defaults_that_fail_in_the_library_work_here(recipe, seed):
     st.sampled_from([0, 1, 9]),
     st.sampled_from([0, 1e4]),
 )
-def test_the_fast_search_gives_scikit_learns_neighbours_even_with_ties(
-    seed, rows, columns, k, decimals, offset
-):
+def test_the_fast_search_gives_scikit_learns_neighbours_even_with_ties(seed, rows, columns, k, decimals, offset):
     X = np.random.default_rng(seed).normal(size=(rows, min(columns, 15))).round(decimals) + offset
-    ours, theirs = (
-        kind(n_neighbors=k).fit(X).kneighbors(X[::2]) for kind in (FastNeighbours, NearestNeighbors)
-    )
+    ours, theirs = (kind(n_neighbors=k).fit(X).kneighbors(X[::2]) for kind in (FastNeighbours, NearestNeighbors))
     if k < rows // 2:  # Otherwise scikit-learn itself switches to a search that rounds differently.
         np.testing.assert_array_equal(ours[1], theirs[1])
     np.testing.assert_allclose(ours[0], theirs[0], atol=1e-2 if offset else 1e-6)

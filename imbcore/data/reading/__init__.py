@@ -29,9 +29,7 @@ FORMATS = "Save the table as CSV, Excel, Parquet or ARFF."
 MARKUP = rb'(?i)\s*(<\?xml|<!doctype|<html|<table|%PDF-|(\[\s*)?\{\s*"[^"]*"\s*:|\[\s*\[)'
 
 
-def read_table(
-    source: str | Path | bytes, name: str | None = None, options: ReadOptions = AUTOMATIC
-) -> Table:
+def read_table(source: str | Path | bytes, name: str | None = None, options: ReadOptions = AUTOMATIC) -> Table:
     """Read a local file, or a file's bytes. The format is told from the content, never from the name.
 
     Raises ImbcoreError if the file is unreadable, over a limit, or ambiguous in a way that changes values.
@@ -71,14 +69,10 @@ def load(path: Path) -> bytes:
             return file.read(size or limits.MAX_FILE_BYTES + 1)
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", None) or error
-        raise ImbcoreError(
-            f"Cannot open {path}: {reason}. Give the path of a file on this computer."
-        ) from error
+        raise ImbcoreError(f"Cannot open {path}: {reason}. Give the path of a file on this computer.") from error
 
 
-def read_content(
-    data: bytes, options: ReadOptions, notes: list[str]
-) -> tuple[Typed, ReadOptions, tuple[str, ...]]:
+def read_content(data: bytes, options: ReadOptions, notes: list[str]) -> tuple[Typed, ReadOptions, tuple[str, ...]]:
     """The typed table, the options that were used, and a workbook's sheets."""
     if data.startswith(containers.PARQUET):
         return tidy_columns(containers.read_parquet(data, notes), options), AUTOMATIC, ()
@@ -96,9 +90,7 @@ def read_content(
     return *read_grid(grid, options, ReadOptions(separator=separator, encoding=encoding), notes), ()
 
 
-def read_grid(
-    grid: Grid, options: ReadOptions, decided: ReadOptions, notes: list[str]
-) -> tuple[Typed, ReadOptions]:
+def read_grid(grid: Grid, options: ReadOptions, decided: ReadOptions, notes: list[str]) -> tuple[Typed, ReadOptions]:
     layout = lay_out(grid, options.header_row, decided.separator, notes)
     typed = type_columns(layout.names, layout.columns, replace(options, separator=decided.separator))
     return typed, replace(decided, header_row=layout.header_line, decimal=typed.decimal)

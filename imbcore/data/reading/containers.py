@@ -127,8 +127,7 @@ def read_sheet(
             raise ImbcoreError(f"The workbook has no sheet {quoted(wanted)}. Choose one of {listed(names)}.")
         visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
         loaded: list[CalamineSheet] = [
-            book.get_sheet_by_name(name, load_merged_cells=False)
-            for name in ([wanted] if wanted else visible or names)
+            book.get_sheet_by_name(name, load_merged_cells=False) for name in ([wanted] if wanted else visible or names)
         ]
         most = max(sheet.height * sheet.width for sheet in loaded)
         sheet = next(sheet for sheet in loaded if 2 * sheet.height * sheet.width >= most)

@@ -138,9 +138,7 @@ def find_header(grid: Grid, profile: Profile) -> Header:
             break
     if best is None:
         # Above headerless data, a short row is data too unless it holds words where numbers belong.
-        return Header(
-            None, next(at for at in range(first + 1) if at == first or is_sparse(rows[at], profile))
-        )
+        return Header(None, next(at for at in range(first + 1) if at == first or is_sparse(rows[at], profile)))
     end = best + 1
     while end < min(len(rows) - 1, best + 3) and is_second_header(end):
         end += 1

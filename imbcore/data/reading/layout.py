@@ -18,9 +18,7 @@ from imbcore.errors import ImbcoreError
 
 FOOTER_ROWS = 20
 TOTAL = re.compile(r"(?i)(grand |sub-?)?(totals?|totale|sum|summe|gesamt|soma|average|mean)\b.{0,20}")
-NO_DATA = (
-    "The file holds no rows of data. Check that it is the right file, and the header row if you chose one."
-)
+NO_DATA = "The file holds no rows of data. Check that it is the right file, and the header row if you chose one."
 
 
 @dataclass(frozen=True)

@@ -31,9 +31,7 @@ def check_shape(rows: int, columns: int) -> None:
     if rows > MAX_ROWS:
         raise ImbcoreError(f"The table has more than the limit of {MAX_ROWS:,} rows. Keep a sample of them.")
     if columns > MAX_COLUMNS:
-        raise ImbcoreError(
-            f"The table has at least {columns:,} columns, and the limit is {MAX_COLUMNS:,}. Keep fewer."
-        )
+        raise ImbcoreError(f"The table has at least {columns:,} columns, and the limit is {MAX_COLUMNS:,}. Keep fewer.")
 
 
 def check_room(rows: int, columns: int, text_bytes: float) -> None:

@@ -134,9 +134,7 @@ class Stack:
             error = hidden.unit_error
         np.matmul(X.mT, error, out=self.gradients[0])
         if self.settings.l1:
-            self.gradient += np.multiply(
-                np.sign(self.parameters, out=self.scratch), self.l1, out=self.scratch
-            )
+            self.gradient += np.multiply(np.sign(self.parameters, out=self.scratch), self.l1, out=self.scratch)
         if self.settings.l2:
             self.gradient += np.multiply(self.parameters, self.l2, out=self.scratch)
 
