@@ -98,7 +98,7 @@ class Pool:
 
 
 # Separate pools, so that bulky matrices that are cheap to rebuild never push out fitted scores.
-results = Pool(0.06, 400)
+results = Pool(0.06, 2000)
 matrices = Pool(0.15, 900)
 resamplings = Pool(0.03, 48)
 

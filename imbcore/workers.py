@@ -1,5 +1,6 @@
 """Running fits side by side, within bounds, so that they can be watched and abandoned."""
 
+import math
 import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -14,6 +15,8 @@ from threadpoolctl import ThreadpoolController
 T = TypeVar("T")
 
 CORES = joblib.cpu_count()
+LONG_SECONDS = 3
+TINY_SECONDS = 0.007  # jobs this short are mostly Python, and threads would only fight over its lock
 # Long jobs queue apart from short ones, so one visitor's long job never holds up the others' clicks.
 _LANES = {long: threading.Semaphore(CORES) for long in (False, True)}
 
@@ -86,8 +89,11 @@ def _work(job: Callable[[], T], watch: Watch | None, long: bool) -> T:
         return job()
 
 
-def in_parallel(jobs: Sequence[Callable[[], T]], long: bool = False) -> Generator[T, None, None]:
-    """Each job's result, in order, as it arrives. Uses threads, or the joblib back end that is configured."""
+def in_parallel(jobs: Sequence[Callable[[], T]], seconds: float = math.inf) -> Generator[T, None, None]:
+    """Each job's result, in order, as it arrives. `seconds` is a guess at how long they all take.
+
+    They run on threads, or on the joblib back end that is configured.
+    """
     if _working.get():  # Already inside a job, which holds a place in its lane.
         for job in jobs:
             checkpoint()
@@ -96,9 +102,10 @@ def in_parallel(jobs: Sequence[Callable[[], T]], long: bool = False) -> Generato
     if not jobs:
         return
     watch = _watch.get()
-    parallel = joblib.Parallel(-1 if len(jobs) > 1 else 1, prefer="threads", return_as="generator", batch_size=1)
+    worth_threads = len(jobs) > 1 and seconds > TINY_SECONDS * len(jobs)
+    parallel = joblib.Parallel(-1 if worth_threads else None, prefer="threads", return_as="generator", batch_size=1)
     with single_threaded_blas():
-        results = parallel(joblib.delayed(_work)(job, watch, long) for job in jobs)
+        results = parallel(joblib.delayed(_work)(job, watch, seconds > LONG_SECONDS) for job in jobs)
         try:
             for finished, result in enumerate(results, start=1):
                 checkpoint(finished / len(jobs))

@@ -37,7 +37,7 @@ def draw(so_far: Comparison) -> None:
 
 
 comparison = jobs.follow(
-    "Comparing", (task.token, *recipes, plan), lambda: compare_stepwise(task, recipes, plan, goal), draw
+    "Comparing", (task.token, *recipes, plan, goal), lambda: compare_stepwise(task, recipes, plan, goal), draw
 )
 journal.of(task).compared = {task.token: comparison.finished}
 verdict.success(plain(comparison.conclusion), icon=":material/gavel:")
@@ -54,19 +54,13 @@ tabs = dict(zip(names, st.tabs(names, key="compare tab", on_change="rerun"), str
 name = next(name for name, tab in tabs.items() if tab.open)
 with tabs[name]:
     if name == "0.5 against tuned":
-        say("Where the rings are spread out and the dots line up, the remedies only moved the threshold.")
+        say(compared.tuning_reading(comparison))
         chart(compared.default_against_tuned(comparison), "Each recipe at 0.5 and at its tuned threshold")
     elif name == "Differences":
-        say(
-            "An interval that crosses zero is no detectable difference. The intervals are 95%, widened for the "
-            "number of recipes."
-        )
+        say(compared.differences_reading(comparison))
         chart(compared.differences(comparison), "Differences from the untouched model")
     elif name == "Fold by fold":
-        say(
-            "Each dot is one fold, at its tuned threshold. The luck of the fold is often larger than any difference "
-            "between recipes."
-        )
+        say(compared.folds_reading(comparison))
         chart(compared.per_fold(comparison), "The metric in each fold")
     elif name == "Curves":
         studies.overlaid_curves(comparison)

@@ -21,7 +21,7 @@ names = {key: entry.label for key, entry in known.items()}
 if "upload" in st.session_state:
     names = {UPLOAD: f"Your upload: {st.session_state['upload'].name}", **names}
 
-st.caption("Drop in your file as it is. Nothing is stored, and no other visitor can see it.")
+st.caption("Drop in your file as it is. It is not saved, and no other visitor can see it.")
 left, right = st.columns(2, gap="medium")
 with left:
     shell.uploader("Upload your table", "upload file")

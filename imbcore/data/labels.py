@@ -66,11 +66,6 @@ def merge_spellings(values: pd.Series) -> tuple[Array, list[Label]]:
     return recode[codes], [shown[meaning] for meaning in order]
 
 
-def target_choices(frame: pd.DataFrame) -> list[str]:
-    """The columns that could hold classes."""
-    return [name for name in frame if _could_be_classes(frame[name])]
-
-
 def _could_be_classes(values: pd.Series) -> bool:
     if pd.api.types.is_numeric_dtype(values):
         count = distinct(values, MOST_NUMBERED_CLASSES)
@@ -88,20 +83,27 @@ def _whole(values: pd.Series) -> bool:
 
 def guess_target(frame: pd.DataFrame) -> str:
     """The likeliest target, judged by its name, its place and how few values it has."""
-    choices = target_choices(frame)
+    choices = [name for name in frame if _could_be_classes(frame[name])]
+    # A column that is plainly the target, but has one class, is an error to report and not one to guess around.
+    hinted = max(frame.columns[::-1], key=_hint)
+    if (not choices or _hint(hinted) >= 4 > max(map(_hint, choices))) and distinct(frame[hinted], 1) <= 1:
+        return hinted
     if not choices:
         raise ImbcoreError(
-            "No column looks like a set of classes: each has either one value or very many. Add a column "
-            "that labels each row, such as yes or no, or check that the file was split into columns rightly."
+            "No column looks like a set of classes: each is constant, continuous or different in every row. Add a "
+            "column that labels each row, such as yes or no, or check that the file was split into columns rightly."
         )
 
     def likelihood(name: str) -> float:
-        words = name_words(name)
-        hint = max((HINTS.get(word, 0) for word in words), default=0) * (1 if len(words) == 1 else 0.8)
         place = 3 * (name == frame.columns[-1]) + 1 * (name == frame.columns[0])
-        return hint + place + 1.5 * (frame[name].nunique() == 2) - 4 * frame[name].isna().mean()
+        return _hint(name) + place + 1.5 * (frame[name].nunique() == 2) - 4 * frame[name].isna().mean()
 
     return max(reversed(choices), key=likelihood)
+
+
+def _hint(name: str) -> float:
+    words = name_words(name)
+    return max((HINTS.get(word, 0) for word in words), default=0) * (1 if len(words) == 1 else 0.8)
 
 
 def find_column(frame: pd.DataFrame, name: object) -> str:

@@ -9,6 +9,7 @@ from imbcore.cache import results
 from imbcore.data.columns import Kind
 from imbcore.data.task import Task, matching_rows
 from imbcore.errors import ImbcoreError
+from imbcore.evaluation.effort import expected_seconds
 from imbcore.evaluation.fitting import Fitted, fit
 from imbcore.evaluation.folds import Validation, whole
 from imbcore.evaluation.metrics import Curve
@@ -48,8 +49,8 @@ class DeployedModel:
 @results
 def fit_whole(task: Task, recipe: Recipe, plan: Validation) -> Fitted:
     check_fits(recipe, task)
-    split = whole(task, plan)
-    (fitted,) = in_parallel([lambda: fit(task, settled(task, recipe, split), [split])[0]], long=True)
+    split, seconds = whole(task, plan), expected_seconds(task, [recipe], Validation(kind="split"))
+    (fitted,) = in_parallel([lambda: fit(task, settled(task, recipe, split), [split])[0]], seconds)
     return fitted
 
 

@@ -11,7 +11,6 @@ from imbcore.techniques.resampling import Sampling, wanted_counts
 from imbcore.techniques.samplers import SAMPLERS
 from imbcore.workers import CORES
 
-LONG_SECONDS = 3
 ASK_FIRST_SECONDS = 60
 COLUMNS_PER_KIND = {"number": 1, "category": 3, "date": 5, "text": 100, "ignored": 0}
 

@@ -18,7 +18,7 @@ from sklearn.model_selection import (
 )
 
 from imbcore.cache import results
-from imbcore.data.labels import find_column, merge_spellings
+from imbcore.data.labels import find_column, match_labels, merge_spellings
 from imbcore.data.task import FinalSet, Task, make_task, matching_rows
 from imbcore.errors import ImbcoreError
 from imbcore.techniques.entries import Option
@@ -145,7 +145,8 @@ def set_aside(task: Task, share: float, plan: Validation = Validation()) -> Task
     )
     rest = make_task(task.table, choices, train.to_numpy())
     frame = matching_rows(task.table.frame.iloc[test], rest.kinds_in_use).set_axis(test)
-    final = FinalSet(frame, task.y[task.frame.index.get_indexer(test)], f"{share:.0%} of the table")
+    recoded = match_labels(task.classes, rest.classes)
+    final = FinalSet(frame, recoded[task.y[task.frame.index.get_indexer(test)]], f"{share:.0%} of the table")
     return replace(rest, final=final, narrowed_by=(*task.narrowed_by, ("set_aside", (share, plan))))
 
 

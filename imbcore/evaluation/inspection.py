@@ -10,6 +10,7 @@ from sklearn.decomposition import PCA
 from imbcore.cache import matrices, results
 from imbcore.data.task import Task
 from imbcore.evaluation.deployed import deploy
+from imbcore.evaluation.effort import expected_seconds
 from imbcore.evaluation.fitting import prepared, resampled
 from imbcore.evaluation.folds import Validation, whole
 from imbcore.techniques.encoding import dense, stack
@@ -26,7 +27,8 @@ MOST_DRAWN = 1200  # for each class and origin
 def _resampled(task: Task, sampling: Sampling, seed: int) -> Resampled:
     check_sampling(sampling, task)
     split = whole(task, Validation(seed=seed))
-    (result,) = in_parallel([lambda: resampled(task, split, sampling)], long=len(task.y) > 10_000)
+    seconds = expected_seconds(task, [Recipe(sampling.sampler)], Validation(kind="split"))
+    (result,) = in_parallel([lambda: resampled(task, split, sampling)], seconds)
     return result
 
 

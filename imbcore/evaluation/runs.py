@@ -12,7 +12,7 @@ import pandas as pd
 from imbcore.cache import results
 from imbcore.data.task import Task
 from imbcore.errors import ImbcoreError
-from imbcore.evaluation.effort import LONG_SECONDS, expected_seconds
+from imbcore.evaluation.effort import expected_seconds
 from imbcore.evaluation.fitting import Balance, Fitted, fit, held_out_scores, resampled
 from imbcore.evaluation.folds import Split, Validation, inner_splits, splits
 from imbcore.evaluation.goals import BEST_OF, Goal
@@ -192,11 +192,11 @@ def _batches(recipe: Recipe, cuts: Sequence[Split]) -> list[tuple[Split, ...]]:
 
 
 def score_all(
-    task: Task, work: Sequence[tuple[Recipe, Sequence[Split]]], long: bool
+    task: Task, work: Sequence[tuple[Recipe, Sequence[Split]]], seconds: float
 ) -> Generator[list[Fold] | ImbcoreError, None, None]:
     """Each recipe's folds as they finish, or the first reason that one of them failed."""
     jobs = [[partial(_attempt, task, recipe, batch) for batch in _batches(recipe, cuts)] for recipe, cuts in work]
-    with closing(in_parallel([job for its_jobs in jobs for job in its_jobs], long)) as finished:
+    with closing(in_parallel([job for its_jobs in jobs for job in its_jobs], seconds)) as finished:
         for its_jobs in jobs:
             batches = list(islice(finished, len(its_jobs)))
             errors = [batch for batch in batches if isinstance(batch, ImbcoreError)]
@@ -212,8 +212,8 @@ def evaluate_all(task: Task, recipes: Sequence[Recipe], plan: Validation) -> Ite
     cuts = splits(task, plan)
     known = [finished_run(task, recipe, plan) for recipe in recipes]
     new = [recipe for recipe, run in zip(recipes, known, strict=True) if run is None]
-    long = expected_seconds(task, new, plan) > LONG_SECONDS
-    with closing(score_all(task, [(recipe, cuts) for recipe in new], long)) as fresh:
+    seconds = expected_seconds(task, new, plan)
+    with closing(score_all(task, [(recipe, cuts) for recipe in new], seconds)) as fresh:
         for recipe, run in zip(recipes, known, strict=True):
             if run is not None:
                 yield run

@@ -155,9 +155,7 @@ def grid_search(task: Task, recipe: Recipe, grid: Grid, plan: Validation) -> Ite
         return
     check_fits(recipe, task)
     rows = []
-    for new in in_parallel(
-        [partial(_grid_rows, task, it, plan, grid.epochs) for it in grid.recipes(recipe)], long=True
-    ):
+    for new in in_parallel([partial(_grid_rows, task, it, plan, grid.epochs) for it in grid.recipes(recipe)]):
         rows += new
         yield pd.DataFrame(rows)
     results.keep(task, key, pd.DataFrame(rows))

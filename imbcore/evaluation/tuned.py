@@ -6,7 +6,8 @@ import numpy as np
 
 from imbcore.data.task import Task
 from imbcore.errors import ImbcoreError
-from imbcore.evaluation.folds import inner_splits
+from imbcore.evaluation.effort import expected_seconds
+from imbcore.evaluation.folds import INNER_FOLDS, inner_splits
 from imbcore.evaluation.goals import Goal
 from imbcore.evaluation.metrics import Counts, Curve
 from imbcore.evaluation.runs import Fold, Run, curve_of, score_all
@@ -30,7 +31,8 @@ def tuning_folds(task: Task, run: Run) -> list[list[Fold]]:
     if run.plan.kind in ("folds", "group"):
         return [[o for o in run.folds if o.split.repeat == f.split.repeat and o is not f] for f in run.folds]
     others = []
-    for folds in score_all(task, [(fold.recipe, inner_splits(task, fold.split)) for fold in run.folds], True):
+    work = [(fold.recipe, inner_splits(task, fold.split)) for fold in run.folds]
+    for folds in score_all(task, work, INNER_FOLDS * expected_seconds(task, [run.recipe], run.plan)):
         if isinstance(folds, ImbcoreError):
             raise folds
         others.append(folds)

@@ -124,12 +124,13 @@ def _plain_reading(source: Source, task: Task) -> str | None:
     if dates := task.columns_of("date"):
         options |= {"parse_dates": dates, "date_format": "ISO8601"}
     codes = {label: code for code, label in enumerate(task.classes)}
+    # Decimals survive a DataFrame's own CSV exactly, and writing them out would be most of the wait.
+    tried = [name for name in task.features if table.source or table.frame[name].dtype.kind != "f"]
     try:
-        data = pd.read_csv(
-            io.BytesIO(table.source or table.frame.to_csv(index=False).encode()), **options, low_memory=False
-        )
+        contents = table.source or table.frame[[*tried, task.target]].to_csv(index=False).encode()
+        data = pd.read_csv(io.BytesIO(contents), **options, low_memory=False)
         same = np.array_equal(data[task.target].map(codes), task.y) and all(
-            _same(data[name], task.frame[name]) for name in task.features
+            _same(data[name], task.frame[name]) for name in tried
         )
     except (ValueError, KeyError):
         return None

@@ -6,7 +6,18 @@ import plotly.graph_objects as go
 
 from imbcore.data.task import Task
 from imbcore.evaluation.runs import Run
-from imbcore.figures.style import GREY, NEGATIVE, POSITIVE, axis, class_colours, faded, figure, literal, named_rows
+from imbcore.figures.style import (
+    GREY,
+    NEGATIVE,
+    POSITIVE,
+    axis,
+    class_colours,
+    faded,
+    figure,
+    literal,
+    named_rows,
+    shades_of,
+)
 from imbcore.techniques.encoding import MISSING, Words
 from imbcore.values import percent, ratio_text
 
@@ -70,7 +81,7 @@ def column_by_class(task: Task, name: str) -> go.Figure:
 
 def confusion(task: Task, run: Run) -> go.Figure:
     counts = run.confusion().to_numpy()
-    shades = {"colorscale": [[0, faded(NEGATIVE, 0.04)], [1, faded(NEGATIVE, 0.75)]], "zmin": 0, "zmax": 1}
+    shades = {"colorscale": shades_of(NEGATIVE), "zmin": 0, "zmax": 1}
     cells = {"type": "heatmap", "z": counts / np.maximum(counts.sum(axis=1, keepdims=True), 1), "showscale": False}
     text = {"text": counts, "texttemplate": "%{text:,}", "hovertemplate": "%{z:.1%} of the row<extra></extra>"}
     names = named_rows(task.class_names, 20)

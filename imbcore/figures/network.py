@@ -14,13 +14,13 @@ from imbcore.figures.style import (
     REMEDIES,
     Trace,
     axis,
-    faded,
     figure,
     guide,
     label_at,
     line,
     literal,
     named_rows,
+    shades_of,
 )
 
 CURVES = {"loss": "Loss", "accuracy": "Accuracy", "recall": "Recall", "average_precision": "Average precision"}
@@ -91,7 +91,7 @@ def legend(kept: Sequence[Training]) -> str:
 
 def heat_map(table: pd.DataFrame, metric: str) -> go.Figure:
     cells = table.pivot_table(metric, ["optimiser", "batch_size"], "epochs")
-    shades = [[0, faded(CURRENT, 0.05)], [1, faded(CURRENT, 0.7)]]
+    shades = shades_of(CURRENT)
     heat = {"type": "heatmap", "z": cells.to_numpy(), "colorscale": shades, "reversescale": METRICS[metric].sign < 0}
     text = {"texttemplate": "%{z:.3f}", "hoverinfo": "skip", "showscale": False, "xgap": 2, "ygap": 2}
     across = axis(

@@ -98,7 +98,7 @@ class Panel:
             curve = self.baseline.curve
             matched = curve.matching_recall(counts["chosen"].tp)
             counts["baseline"] = curve.entry(matched)
-            columns["baseline.threshold"] = [threshold_text(curve.threshold_of(at)) for at in matched]
+            columns["baseline.threshold"] = [str(curve.threshold_of(at)) for at in matched]
             extra = counts["chosen"].fp - counts["baseline"].fp
             columns["alarms"] = [f"{abs(n):,} {'more' if n > 0 else 'fewer'}" if n else "just as many" for n in extra]
         drawn = {name for chart in self.charts for name in (CHARTS[chart].x, *CHARTS[chart].y)} - {"position"}

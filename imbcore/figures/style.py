@@ -38,6 +38,11 @@ def faded(colour: str, alpha: float) -> str:
     return f"rgba({int(colour[1:3], 16)},{int(colour[3:5], 16)},{int(colour[5:], 16)},{alpha})"
 
 
+def shades_of(colour: str) -> list[tuple[int, str]]:
+    """For heat maps. Opaque, so that Plotly can pick a text colour that shows in either theme."""
+    return [(0, "#EEF0F5"), (1, colour)]
+
+
 def literal(text: object, most: int = 60) -> str:
     """A user's text, shortened, so that Plotly shows it and does not interpret it."""
     shown = str(text) if len(str(text)) <= most else str(text)[: most - 1] + "…"

@@ -164,7 +164,7 @@ _ENTRIES = (
         explanation="A chain of yes-or-no questions.",
         options=(_depth(0), _leaf(10)),
         make=lambda b: DecisionTreeClassifier(**b.seeded),
-        effort=Effort(1.2),
+        effort=Effort(0.6),
     ),
     Model(
         id="forest",
@@ -173,7 +173,7 @@ _ENTRIES = (
         explanation="The vote of many trees, each grown on a random draw of the rows.",
         options=(_trees(100), _depth(0), _leaf(1)),
         make=lambda b: ensemble.RandomForestClassifier(**b.seeded),
-        effort=Effort(15),
+        effort=Effort(8),
     ),
     Model(
         id="boosting",

@@ -105,7 +105,9 @@ def apply_step(
 
     if entry.action == "grows":
         row_bytes = 24 * X.nnz / X.shape[0] if layout.words else 8 * X.shape[1]
-        needed = 3 * row_bytes * (len(start.y) + sum(strategy.values()))
+        # SMOTENC holds a copy of every new row's neighbours.
+        copies = 4 + entry.settings(sampling.options).get("k_neighbors", 0) * bool(layout.has_categories)
+        needed = copies * row_bytes * (len(start.y) + sum(strategy.values()))
         require_memory(needed, f"{entry.label} on this table", "Lower the amount or use a sample")
     request = Request(counts, strategy, layout, entry.settings(sampling.options), seed, bool(sampling.grow))
     step = entry.make(request)

@@ -212,7 +212,7 @@ _ENTRIES = (
         explanation="Drop the common rows that a forest finds hardest to classify.",
         make=lambda r: under.InstanceHardnessThreshold(cv=max(2, min(5, *r.counts.values())), **r.shared),
         action="cuts",
-        effort=Effort(60),
+        effort=Effort(30),
     ),
     Sampler(
         id="tomek",

@@ -297,10 +297,10 @@ def class_counts(task: Task, run: Run) -> None:
     most = max(balance.before.max(), balance.after.max())
     stages = {"Training rows in a fold": balance.before, "After resampling": balance.after}
     for title, sizes in list(stages.items())[: 1 + (run.recipe.sampler != "none")]:
-        parts.append(f"<b>{title} ({run.effective_ratio(sizes)})</b>")
+        parts.append(f"<b>{title} ({run.effective_ratio(sizes)})</b>" if len(sizes) == 2 else f"<b>{title}</b>")
         for name, rows, colour in zip(task.class_names, sizes, class_colours(task), strict=True):
             bar = f'<i style="width:{rows / most:.1%};background:{colour}"></i>'
             parts.append(f"<span>{html.escape(name)}</span>{bar}<span>{rows:,.0f}</span>")
     st.html(f'<div class="count-bars">{"".join(parts)}</div>')
     if run.recipe.is_weighted:
-        aside(f"With the weights, the model feels a ratio of {run.effective_ratio(balance.weighted)}.")
+        aside(f"Effective ratio with the weights: {run.effective_ratio(balance.weighted)}.")

@@ -20,13 +20,12 @@ SETTINGS = {"recall": "floor", "precision": "floor", "top_k": "k", "top_share": 
 
 def goal_controls(task: Task) -> None:
     goal = state.view().goal
-    aims = list(dict.fromkeys([*AIMS, goal.aim]))
     state.control(
         st.selectbox,
         "Goal",
         "goal.aim",
-        options=aims,
-        format_func=lambda it: AIMS.get(it, it),
+        options=list(AIMS),
+        format_func=AIMS.get,
         help="What the threshold is for.",
     )
     controls.fields("goal", GOAL_OPTIONS, SETTINGS.get(goal.aim, ""))

@@ -136,7 +136,6 @@ class Panel {
   build() {
     const { data } = this;
     this.updates = [];
-    this.root.style.setProperty("--chosen", data.sides.at(-1).colour);
     this.ticks.replaceChildren(...data.ticks.map(([at, text]) => make("span", { style: `left: ${100 * at}%` }, text)));
     this.presets.replaceChildren(...data.presets.map((preset) => this.preset(...preset)));
     if (data.presets.some(([, , hint]) => hint)) this.presets.append(make("small", {}, "*chosen on these same rows"));

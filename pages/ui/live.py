@@ -1,6 +1,7 @@
 """The live panel: a slider, matrices and metrics in one component, with markers over Plotly charts."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import plotly.graph_objects as go
@@ -14,14 +15,17 @@ from pages.ui.component import mounted
 from pages.ui.text import chart
 
 
-@results
-def _drawn(task: Task, panel: Panel) -> dict[str, go.Figure]:
-    return panel.figures()
+@dataclass(frozen=True)
+class _Drawn:
+    panel: Panel  # held so that the cache counts its curves, which its key keeps alive
+    figures: dict[str, go.Figure]
+    payload: dict[str, Any]
 
 
 @results
-def _payload(task: Task, panel: Panel, extra_stop: float) -> dict[str, Any]:
-    return panel.payload(_drawn(task, panel), extra_stop)
+def _drawn(task: Task, panel: Panel, extra_stop: float) -> _Drawn:
+    figures = panel.figures() if extra_stop == 0.5 else _drawn(task, panel, 0.5).figures
+    return _Drawn(panel, figures, panel.payload(figures, extra_stop))
 
 
 def _set_threshold(value: float) -> None:
@@ -38,13 +42,13 @@ def show(
             st.session_state["live_serial"] = sent["serial"]
             on_release(float(sent["threshold"]))
 
-    payload = _payload(task, panel, 0.5)
-    if threshold not in payload["thresholds"]:
-        payload = _payload(task, panel, threshold)
+    drawn = _drawn(task, panel, 0.5)
+    if threshold not in drawn.payload["thresholds"]:
+        drawn = _drawn(task, panel, threshold)
     now = {"threshold": threshold, "serial": st.session_state.get("live_serial")}
-    mounted("live", payload | now, key="live", on_released_change=released)
+    mounted("live", drawn.payload | now, key="live", on_released_change=released)
     columns: list[Any] = []
-    for name, figure in _drawn(task, panel).items():
+    for name, figure in drawn.figures.items():
         columns = columns or list(st.columns(across))
         with columns.pop(0).container(gap=None):
             st.markdown(f"**{CHARTS[name].title}**", help=CHARTS[name].help)

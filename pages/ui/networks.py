@@ -33,18 +33,17 @@ def watch(
         column.markdown(f"**{network.CURVES[name]}**")
         places[name] = column.container(height=network.HEIGHT + 6, border=False).empty()
 
-    def draw(training: Training) -> None:
+    def draw(training: Training, frame: object = None) -> None:
         stage = "" if training.is_complete else f"After {len(training.history)} of {training.epochs} epochs: "
         sentence.info(plain(stage + training.reading), icon=":material/insights:")
         for name, place in places.items():
             with place:
-                chart(
-                    network.history(training, name, kept),
-                    f"{network.CURVES[name]} by epoch",
-                    f"{name} {next(frames)}" * (not training.is_complete) or None,
-                )
+                chart(network.history(training, name, kept), f"{network.CURVES[name]} by epoch", f"{name} {frame}")
 
-    training = jobs.follow("Training", (task.token, recipe, plan), lambda: train_in_view(task, recipe, plan), draw)
+    key = (task.token, recipe, plan)
+    training = jobs.follow(
+        "Training", key, lambda: train_in_view(task, recipe, plan), lambda it: draw(it, next(frames))
+    )
     draw(training)
     return training
 
@@ -76,6 +75,7 @@ def search(task: Task, recipe: Recipe, plan: Validation) -> None:
             help=plain(f"Scores each setting on {plan.description}."),
         )
         return
+    jobs.ask_first(task, grid.recipes(recipe), plan)
     metric = st.segmented_control(
         "Show",
         GRID_METRICS,

@@ -17,6 +17,7 @@ from imbcore.evaluation.folds import PLAN_OPTIONS, SCHEMES, Validation
 from pages.ui import controls, state, tables
 from pages.ui.state import bound
 from pages.ui.text import plain
+from pages.ui.view import UPLOAD
 
 ENCODINGS = (
     "utf_8",
@@ -94,6 +95,8 @@ def target_and_class(task: Task) -> None:
 
     about = "The column that holds each row's class."
     bound(st.selectbox, "Target", "target", task.target, retarget, options=list(task.frame.columns), help=about)
+    if task.choices.target is None and state.view().source.example == UPLOAD:
+        st.caption("The target is a guess. Check it.")
     about = "The class that you want to find. Recall and precision are about this one."
     if not task.choices.one_vs_rest:
         change = lambda new: tables.change({"source.choices.positive": new, "threshold": None})  # noqa: E731

@@ -21,13 +21,22 @@ single_threaded_blas()
 # Streamlit collects garbage after every click; without this it walks all the libraries' objects each time.
 gc.freeze()
 
-LARGE_TYPE = "<style>html { font-size: 21px !important; } .js-plotly-plot text { font-size: 15px !important; }</style>"
+LARGE_TYPE = """<style>
+@media (min-width: 769px) {
+  html { font-size: 19px !important; }
+  [data-testid="stMainBlockContainer"] h1 { font-size: 1.35rem; }
+  [data-testid="stSidebar"][aria-expanded="true"] { min-width: 350px; }
+  .js-plotly-plot :is(.xtitle, .ytitle, .annotation-text) { font-size: 16px !important; }
+  .js-plotly-plot :is(.xtick, .ytick) text { font-size: 13.5px !important; }
+}
+</style>"""
 
 
 @contextmanager
 def around_page(name: str) -> Iterator[None]:
     state.read_address()
     state.write_address(name)
+    st.container(key="phone-hint").caption("The controls and the other pages are behind **»** at the top.")
     st.session_state["progress_slot"] = st.empty()
     st.session_state["job_numbers"] = count()
     st.session_state["message_slot"] = st.container(key="slot-messages")
@@ -119,8 +128,6 @@ def describe(current: Task, plan: Validation | None = None, scored_on: str = "")
     if current.final:
         parts.append(f"{counted(len(current.final.y), 'row')} set aside")
     aside(" · ".join(parts))
-    with st.container(key="phone-hint"):
-        st.caption("The controls and the other pages are behind **»** at the top left.")
     with st.container(key="slot-caveats"):
         if leaks := current.left_out("leak"):
             aside(f"Left out because they give the target away: {listed(leaks)}. The Data page can undo that.")

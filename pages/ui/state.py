@@ -90,6 +90,8 @@ def read_address() -> None:
         new = links.changed(new, {"source": View().source})
     elif new.source.example == UPLOAD == view().source.example:
         new = links.changed(new, {"source": view().source, "plan": view().plan})
+    if not first and new.source.example != view().source.example:
+        st.session_state.pop("final_table", None)
     st.session_state["view"] = new
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from imbcore import Goal, ImbcoreError, Recipe, Validation
 from imbcore.data.generated import Shape
 from imbcore.data.task import Choices
-from imbcore.evaluation.goals import COMPARABLE
+from imbcore.evaluation.goals import AIMS, COMPARABLE
 from imbcore.evaluation.study import Study
 from imbcore.techniques.entries import within
 
@@ -52,8 +52,8 @@ class View:
         # Just above 1 flags no one, even where some scores are exactly 1.
         if self.threshold is not None and not within(self.threshold, 0, 1.001):
             raise ImbcoreError("The threshold must be a number from 0 to 1.")
-        if self.metric not in COMPARABLE:
-            raise ImbcoreError("Recipes cannot be compared on that metric.")
+        if self.metric not in COMPARABLE or self.goal.aim not in AIMS:
+            raise ImbcoreError("That metric or goal cannot be used here.")
 
     @property
     def cut(self) -> float:

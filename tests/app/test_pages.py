@@ -51,7 +51,7 @@ def test_an_upload_and_its_settings_follow_the_visitor_across_pages():
     ("contents", "message"),
     [
         (b"", "holds no rows"),
-        (as_csv(tables.numeric().assign(label=1)), "No column looks like"),
+        (as_csv(tables.numeric().assign(label=1)), "only one class"),
         (b"\x00\x01\xff" * 50, "bad.csv was not taken"),
     ],
     ids=["empty", "one class", "binary"],

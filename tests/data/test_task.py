@@ -173,6 +173,7 @@ def test_a_class_too_small_for_the_folds_is_a_finding_and_never_the_default_posi
     ("change", "message"),
     [
         (lambda frame: Task.from_table(frame.assign(label=1), "label"), "only one class"),
+        (lambda _: Task.from_table(tables.mixed().assign(label="no")), '"label" has only one class'),
         (lambda frame: Task.from_table(frame, "v0"), "continuous"),
         (lambda frame: Task.from_table(frame.drop(columns="label")), "No column looks like"),
         (lambda frame: Task.from_table(frame, "lable"), 'no column "lable"'),
