@@ -12,7 +12,7 @@ from imbcore.evaluation.goals import Goal
 from imbcore.evaluation.metrics import METRICS, Counts, Curve
 from imbcore.evaluation.runs import Run, curve_of, evaluate
 from imbcore.evaluation.tuned import tune
-from imbcore.techniques.encoding import MISSING
+from imbcore.techniques.encoding import spelled
 from imbcore.techniques.recipe import Recipe
 from imbcore.values import Array, counted, percent
 
@@ -101,7 +101,7 @@ def by_category(task: Task, run: Run, threshold: float, column: str) -> pd.DataF
     scores = run.scores.query("repeat == 0")
     actual, flagged = scores["actual"].to_numpy(), scores["score"].to_numpy() >= threshold
     cells = {"tp": actual & flagged, "fp": ~actual & flagged, "fn": actual & ~flagged, "tn": ~actual & ~flagged}
-    levels = task.frame.loc[scores["row"], column].astype("str").fillna(MISSING).to_numpy()
+    levels = spelled(task.frame.loc[scores["row"], column]).to_numpy()
     sums = pd.DataFrame(cells).groupby(levels).sum()
     counts = Counts(sums["tp"], sums["fp"], sums["fn"], sums["tn"], 0)
     table = pd.DataFrame({"rows": counts.rows, "positives": counts.tp + counts.fn, "false alarms": counts.fp})

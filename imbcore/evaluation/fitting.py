@@ -65,6 +65,7 @@ class Fitted:
 
     encoder: Encoder
     columns: Array | None
+    model_id: str
     model: BaseEstimator
     balance: Balance
     notes: tuple[str, ...]
@@ -76,10 +77,11 @@ class Fitted:
 
     def scores(self, rows: Coded) -> Array:
         """A column for each class."""
-        scores = class_scores(self.model, self.matrix(rows), len(self.balance.before))
-        if not np.isfinite(scores).all():
-            raise ValueError("its scores are not numbers")
-        return np.clip(self.calibrate(scores) if self.calibrate else scores, 0, 1)
+        with explained(self.model_id):
+            scores = class_scores(self.model, self.matrix(rows), len(self.balance.before))
+            if not np.isfinite(scores).all():
+                raise ValueError("its scores are not numbers")
+            return np.clip(self.calibrate(scores) if self.calibrate else scores, 0, 1)
 
 
 def set_up(task: Task, recipe: Recipe, split: Split) -> tuple[Fitted, Rows]:
@@ -108,7 +110,9 @@ def set_up(task: Task, recipe: Recipe, split: Split) -> tuple[Fitted, Rows]:
         20 * cells + entry.bytes_per_row(options) * len(rows.y), f"{entry.label} on this table", "Use a sample"
     )
     X = rows.matrix(X) if columns is None else dense(rows.matrix(X)[:, columns])
-    return Fitted(encoder, columns, model, balance, notes), Rows(X, rows.y, None if (weights == 1).all() else weights)
+    return Fitted(encoder, columns, entry.id, model, balance, notes), Rows(
+        X, rows.y, None if (weights == 1).all() else weights
+    )
 
 
 def watched_rows(task: Task, fitted: Fitted, held: Split) -> Rows:
@@ -140,7 +144,7 @@ def fit(task: Task, recipe: Recipe, splits: Sequence[Split]) -> list[Fitted]:
 
 
 def _trained(recipe: Recipe, fitted: Fitted, rows: Rows) -> Fitted:
-    with explained(recipe):
+    with explained(recipe.model):
         fitted.model.fit(rows.X, rows.y, **({} if rows.weights is None else {"sample_weight": rows.weights}))
     remark = MODELS[recipe.model].remark(fitted.model)
     return replace(fitted, notes=(*fitted.notes, remark)) if remark else fitted
@@ -154,19 +158,18 @@ def calibrated(task: Task, recipe: Recipe, split: Split, fitted: Fitted) -> Fitt
         return replace(fitted, calibrate=PriorCorrection(fitted.balance.before, fitted.balance.weighted))
     inner = inner_splits(task, split)
     fits = fit(task, replace(recipe, calibration="none"), inner)
-    scores = np.vstack([held_out_scores(task, recipe, *pair) for pair in zip(inner, fits, strict=True)])
+    scores = np.vstack([held_out_scores(task, *pair) for pair in zip(inner, fits, strict=True)])
     y = task.y[np.concatenate([part.test for part in inner])]
-    with explained(recipe):
+    with explained(recipe.model):
         return replace(fitted, calibrate=LearnedCalibration(recipe.calibration, scores, y))
 
 
-def held_out_scores(task: Task, recipe: Recipe, split: Split, fitted: Fitted) -> Array:
-    with explained(recipe):
-        return fitted.scores(coded(task)[1].take(split.test))
+def held_out_scores(task: Task, split: Split, fitted: Fitted) -> Array:
+    return fitted.scores(coded(task)[1].take(split.test))
 
 
 @contextmanager
-def explained(recipe: Recipe) -> Iterator[None]:
+def explained(model_id: str) -> Iterator[None]:
     """Turn a model's own complaint into a message with a mend."""
     try:
         with np.errstate(all="ignore"):
@@ -174,7 +177,7 @@ def explained(recipe: Recipe) -> Iterator[None]:
     except ImbcoreError:
         raise
     except ValueError as error:
-        entry = MODELS[recipe.model]
+        entry = MODELS[model_id]
         raise ImbcoreError(
             f"{entry.label} cannot work on these rows ({first_sentence(error)}). {entry.mend}"
         ) from error

@@ -8,12 +8,14 @@ from imblearn.under_sampling import TomekLinks
 from sklearn.decomposition import PCA
 
 from imbcore.cache import matrices, results
+from imbcore.data.labels import match_labels
 from imbcore.data.task import Task
+from imbcore.errors import ImbcoreError
 from imbcore.evaluation.deployed import deploy
 from imbcore.evaluation.effort import expected_seconds
 from imbcore.evaluation.fitting import prepared, resampled
 from imbcore.evaluation.folds import Validation, whole
-from imbcore.techniques.encoding import dense, stack
+from imbcore.techniques.encoding import OTHER, dense, spelled, stack
 from imbcore.techniques.recipe import Recipe, check_sampling
 from imbcore.techniques.resampling import Resampled, Sampling
 from imbcore.techniques.variants import nearest_other
@@ -21,6 +23,7 @@ from imbcore.values import Array
 from imbcore.workers import in_parallel
 
 ORIGINS = ("kept", "copied", "synthetic", "removed")
+SCATTER = (0.7548776662, 0.5698402910)  # multiples of these fill a square evenly
 MOST_DRAWN = 1200  # for each class and origin
 
 
@@ -81,13 +84,15 @@ class Picture:
     counts: pd.DataFrame
     links: Array  # a row a Tomek link: x, y of one end, then of the other
     axes: tuple[str, str]
+    levels: dict[str, list[str]]  # for an axis that is a category: what stands at 0, 1, 2 and so on
     notes: tuple[str, ...]
 
 
 @matrices
 def _projection(task: Task, seed: int) -> PCA | None:
     _, X = prepared(task, whole(task, Validation(seed=seed)))
-    return PCA(2, random_state=seed).fit(X) if min(X.shape) > 2 else None
+    with np.errstate(invalid="ignore"):  # Columns that never vary have no shares of variance.
+        return PCA(2, random_state=seed).fit(X) if min(X.shape) > 2 else None
 
 
 @results
@@ -97,11 +102,14 @@ def picture(task: Task, sampling: Sampling, axes: tuple[str, str] | None, seed: 
     _, X = prepared(task, whole(task, Validation(seed=seed)))
     everything = X if result.made is None else stack([X, result.made])
     lineage = _lineage(task, result)
+    named = [name for name in axes or () if task.kinds[name] == "category"]
+    levels = {name: [*sorted(spelled(task.frame[name]).unique()), OTHER] for name in named}
 
     def place(at: Array) -> tuple[Array, Array]:
         if axes is not None:
             frame = _in_original_units(task, result, at, seed)
-            return frame[axes[0]].to_numpy(), frame[axes[1]].to_numpy()
+            x, y = (_along(frame[name], levels.get(name), at * step) for name, step in zip(axes, SCATTER, strict=True))
+            return x, y
         if not len(at):
             return np.zeros(0), np.zeros(0)
         projection = _projection(task, seed)
@@ -123,7 +131,19 @@ def picture(task: Task, sampling: Sampling, axes: tuple[str, str] | None, seed: 
     counts = lineage.groupby(["label", "origin"], observed=False).size().unstack()
     links = np.array([*place(pairs[:, 0]), *place(pairs[:, 1])], dtype=object).T
     names = axes or ("First principal component", "Second principal component")
-    return Picture(drawn.assign(x=x, y=y).drop(columns="at"), counts, links, names, notes)
+    points = drawn.assign(x=x, y=y).drop(columns="at").dropna()
+    if points.empty:
+        raise ImbcoreError("No row has a value in both of those columns. Choose others.")
+    if len(points) < len(drawn):
+        notes += ("Rows with no value in one of the two columns are not drawn.",)
+    return Picture(points, counts, links, names, levels, notes)
+
+
+def _along(values: pd.Series, levels: list[str] | None, turns: Array) -> Array:
+    """Places on an axis. The rows of one level are spread a little, or they would all be one dot."""
+    if levels is None:
+        return values.to_numpy()
+    return match_labels(spelled(values).tolist(), levels) + 0.6 * (turns % 1 - 0.5)
 
 
 def _tomek_pairs(task: Task, sampling: Sampling, everything: Array, seed: int) -> Array:

@@ -35,7 +35,7 @@ class Fold:
 
     @classmethod
     def of(cls, task: Task, recipe: Recipe, split: Split, fitted: Fitted) -> "Fold":
-        return cls(split, recipe, held_out_scores(task, recipe, split, fitted), fitted.balance, fitted.notes)
+        return cls(split, recipe, held_out_scores(task, split, fitted), fitted.balance, fitted.notes)
 
 
 def curve_of(task: Task, folds: Sequence[Fold], costs: Array | None = None) -> Curve:

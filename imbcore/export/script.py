@@ -147,7 +147,7 @@ def _same(theirs: pd.Series, ours: pd.Series) -> bool:
 
 def _plain_folds(source: Source, task: Task, plan: Validation) -> str | None:
     """One of scikit-learn's splitters, if it gives our folds."""
-    if task.copies is not None or plan.train_share < 1:
+    if task.copies is not None or plan.train_share < 1 or (plan.column and task.frame[plan.column].hasnans):
         return None
     rows, groups, column = np.arange(len(task.y)), None, f"data[{plan.column!r}]"
     shuffled = {"shuffle": True, "random_state": plan.seed}

@@ -18,7 +18,7 @@ from imbcore.figures.style import (
     named_rows,
     shades_of,
 )
-from imbcore.techniques.encoding import MISSING, Words
+from imbcore.techniques.encoding import Words, spelled
 from imbcore.values import percent, ratio_text
 
 MOST_BARS = 12
@@ -51,15 +51,16 @@ def column_by_class(task: Task, name: str) -> go.Figure:
     y, binned = pd.Series(task.y), kind != "category" and values.dtype.kind in "iufM" and values.nunique() > 2
     x: dict[str, object] = {}
     if binned:
-        few = values.nunique() <= 30
-        ends = values.quantile([0.002, 0.998]).tolist()
-        ends = ends if ends[0] < ends[1] else [values.min(), values.max()]
-        keys = values if few else pd.cut(values.clip(*ends), 30, precision=12).map(lambda span: span.mid)
+        keys = values.dropna()
+        if keys.nunique() > 30:
+            ends = keys.quantile([0.002, 0.998]).tolist()
+            spans = pd.cut(keys.clip(*ends) if ends[0] < ends[1] else keys, 30, precision=12)
+            keys = pd.Series(spans.cat.categories.mid.take(spans.cat.codes), keys.index)
     elif kind == "text":
         words = values.fillna("").iloc[:20_000].map(Words(stop_words=True, lemmatise=False)).map(set).explode()
         keys, y = words.dropna(), y.iloc[:20_000]
     else:
-        keys = values.astype("str").fillna(MISSING)
+        keys = spelled(values)
     shares = (
         keys.groupby([keys.to_numpy(), y.loc[keys.index].to_numpy()]).size().unstack(fill_value=0) / y.value_counts()
     )
@@ -87,7 +88,7 @@ def confusion(task: Task, run: Run) -> go.Figure:
     names = named_rows(task.class_names, 20)
     names["showgrid"] = False
     across = names | {"range": names["range"][::-1], "title": {"text": "Highest-scoring class"}}
-    heat = cells | shades | text | {"xgap": 2, "ygap": 2}
+    heat = cells | shades | text | {"xgap": 2, "ygap": 2, "textfont": {"color": "#111", "size": 14}}
     return figure([heat], across, names | {"title": {"text": "Actual class"}}, min(700, 130 + 42 * len(counts)))
 
 

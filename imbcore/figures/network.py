@@ -10,8 +10,8 @@ from imbcore.evaluation.metrics import METRICS
 from imbcore.evaluation.training import PRESETS, Training
 from imbcore.figures.style import (
     GREY,
-    OTHER_CLASSES,
     REMEDIES,
+    UNIT_RANGE,
     Trace,
     axis,
     figure,
@@ -26,7 +26,7 @@ from imbcore.figures.style import (
 CURVES = {"loss": "Loss", "accuracy": "Accuracy", "recall": "Recall", "average_precision": "Average precision"}
 HEIGHT = 250
 CURRENT = REMEDIES["Adds"]
-KEPT = tuple(colour for colour in OTHER_CLASSES if colour not in (CURRENT, GREY))
+KEPT = ("#C9A100", "#009E73", "#CC79A7", "#56C4D6", "#96643C", "#E0660F")
 
 
 def history(training: Training, name: str, kept: Sequence[Training] = ()) -> go.Figure:
@@ -66,7 +66,9 @@ def history(training: Training, name: str, kept: Sequence[Training] = ()) -> go.
             labels.append(
                 label_at(epoch, height, text, yref="paper", xanchor="left" if epoch < 0.8 * epochs else "right")
             )
-    values = axis(tickformat=".0%" if name in ("accuracy", "recall") else "")
+    values = axis(
+        tickformat=".0%" if name in ("accuracy", "recall") else "", range=UNIT_RANGE if name == "recall" else None
+    )
     return figure(
         traces,
         axis("Epoch", range=(0, epochs)),
@@ -93,7 +95,14 @@ def heat_map(table: pd.DataFrame, metric: str) -> go.Figure:
     cells = table.pivot_table(metric, ["optimiser", "batch_size"], "epochs")
     shades = shades_of(CURRENT)
     heat = {"type": "heatmap", "z": cells.to_numpy(), "colorscale": shades, "reversescale": METRICS[metric].sign < 0}
-    text = {"texttemplate": "%{z:.3f}", "hoverinfo": "skip", "showscale": False, "xgap": 2, "ygap": 2}
+    text = {
+        "texttemplate": "%{z:.3f}",
+        "textfont": {"color": "#111", "size": 14},
+        "hoverinfo": "skip",
+        "showscale": False,
+        "xgap": 2,
+        "ygap": 2,
+    }
     across = axis(
         "Epochs", tickvals=list(range(cells.shape[1])), ticktext=list(map(str, cells.columns)), showgrid=False
     )

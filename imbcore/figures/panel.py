@@ -139,20 +139,16 @@ class Panel:
 
         parts: list[str | dict[str, str]] = [f"{self.chosen.name} finds ", value("chosen.tp")]
         parts += [
-            f" of {self.chosen.curve.positives:,} {self.positive} rows, with ",
+            f" of {self.chosen.curve.positives:,} {self.positive} rows, and wrongly flags ",
             value("chosen.fp"),
-            " false alarms.",
+            ".",
         ]
-        if self.baseline and self.twin:
-            parts += [
-                f" {self.baseline.name} at threshold ",
-                value("baseline.threshold"),
-                " finds ",
-                value("baseline.tp"),
-            ]
-            parts += [", with ", value("baseline.fp"), ": the remedy raises ", value("alarms"), "."]
-        elif self.baseline and self.baseline.curve is not self.chosen.curve:
-            parts += [f" {self.baseline.name} finds ", value("baseline.tp"), ", with ", value("baseline.fp"), "."]
+        if self.baseline and self.baseline.curve is not self.chosen.curve:
+            parts += (
+                [f" {self.baseline.name} at ", value("baseline.threshold")] if self.twin else [f" {self.baseline.name}"]
+            )
+            parts += [" finds ", value("baseline.tp"), ", and wrongly flags ", value("baseline.fp"), "."]
+            parts += [" The remedy's false alarms: ", value("alarms"), "."] if self.twin else []
         return parts
 
     def _markers(self, name: str, drawn: go.Figure) -> list[dict[str, Any]]:

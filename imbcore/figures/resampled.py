@@ -29,9 +29,7 @@ def scatter(task: Task, picture: Picture, after: bool, boundary: Boundary | None
             if len(some):
                 name = literal(task.class_names[code], 22) + (f", {origin}" if after else "")
                 dots = {"type": "scatter", "mode": "markers", "x": some["x"], "y": some["y"], "name": name}
-                traces.append(
-                    dots | {"marker": mark | {"color": colours[code]}, "hovertemplate": "%{x:.4~g}, %{y:.4~g}"}
-                )
+                traces.append(dots | {"marker": mark | {"color": colours[code]}})
     if after and len(picture.links):
         gaps = np.full(len(picture.links), None)
         xs, ys = (np.column_stack([picture.links[:, end], picture.links[:, end + 2], gaps]).ravel() for end in (0, 1))
@@ -49,12 +47,13 @@ def scatter(task: Task, picture: Picture, after: bool, boundary: Boundary | None
         )
     axes = []
     for name, values in zip(picture.axes, (picture.points["x"], picture.points["y"]), strict=True):
-        pad = (values.max() - values.min()) / 20 or 1
-        axes.append(
-            axis(literal(name), range=(values.min() - pad, values.max() + pad), fixedrange=False, showgrid=False)
-        )
+        pad = (values.max() - values.min()) / 20
+        axes.append(axis(literal(name), fixedrange=False, showgrid=False))
+        axes[-1]["range"] = (values.min() - pad, values.max() + pad) if pad else None
+        if levels := picture.levels.get(name):
+            axes[-1] |= {"tickvals": list(range(len(levels))), "ticktext": [literal(it, 11) for it in levels]}
     legend = {"orientation": "h", "y": -0.16, "yanchor": "top", "itemsizing": "constant"}
-    margin = {"l": 52, "r": 8, "t": 8, "b": 120, "autoexpand": False}
+    margin = {"l": 96 if picture.axes[1] in picture.levels else 60, "r": 8, "t": 8, "b": 120, "autoexpand": False}
     return figure(traces, axes[0], axes[1], 480, legend=legend, margin=margin, dragmode="zoom")
 
 

@@ -39,7 +39,7 @@ def faded(colour: str, alpha: float) -> str:
 
 
 def shades_of(colour: str) -> list[tuple[int, str]]:
-    """For heat maps. Opaque, so that Plotly can pick a text colour that shows in either theme."""
+    """For heat maps. Opaque, so that dark text shows on it in either theme."""
     return [(0, "#EEF0F5"), (1, colour)]
 
 

@@ -82,7 +82,7 @@ class Coder:
         categories = task.columns_of("category")
         numeric = [name for name in categories if pd.api.types.is_numeric_dtype(frame[name])]
         flags = [name for name in numeric if distinct(frame[name], 2) == 2]
-        levels = {name: sorted(_spelled(frame[name]).unique()) for name in categories if name not in flags}
+        levels = {name: sorted(spelled(frame[name]).unique()) for name in categories if name not in flags}
         words = Words(choices.stop_words, choices.lemmatise)
         vectorisers = {name: CountVectorizer(analyzer=words, dtype=float) for name in task.columns_of("text")}
         counts = []
@@ -113,12 +113,13 @@ class Coder:
     def _levels(self, frame: pd.DataFrame) -> Array:
         codes = np.empty((len(frame), len(self.levels)), dtype=np.int32)
         for at, (name, levels) in enumerate(self.levels.items()):
-            found, spellings = pd.factorize(_spelled(frame[name]))
+            found, spellings = pd.factorize(spelled(frame[name]))
             codes[:, at] = match_labels(spellings.tolist(), levels)[found]
         return codes
 
 
-def _spelled(values: pd.Series) -> pd.Series:
+def spelled(values: pd.Series) -> pd.Series:
+    """A category's levels as text, with missing as one of them."""
     return values.astype("str").fillna(MISSING)
 
 

@@ -50,4 +50,4 @@ STEP = Step(
     "goes from {broken_brier:.3f} to {repaired_brier:.3f}. If anyone will read a score as a risk, repair it or do "
     "not resample.",
 )
-LESSON = Lesson("calibration", 7, "Resampling breaks probabilities", View(recipe=REPAIRED), (STEP,))
+LESSON = Lesson("calibration", 7, "Resampling and probabilities", View(recipe=REPAIRED), (STEP,))

@@ -28,20 +28,16 @@ def trained(task: Task, preset: str) -> Training:
 
 
 def overfitting(task: Task) -> Facts:
-    plain, penalised = trained(task, "Plain"), trained(task, "L2 + dropout")
-    losses = {
-        "lowest": plain.history["val_loss"].min(),
-        "last": plain.history["val_loss"].iloc[-1],
-        "best": plain.best_epoch,
+    plain, penalised = trained(task, "Plain").history, trained(task, "L2 + dropout").history.iloc[-1]
+    return {
+        "accuracy": plain["val_accuracy"].iloc[-1],
+        "recall": plain["val_recall"].iloc[-1],
+        "best": plain["val_loss"].idxmin(),
+        "lowest": plain["val_loss"].min(),
+        "last": plain["val_loss"].iloc[-1],
+        "penalised": penalised["val_loss"],
+        "penalised_recall": penalised["val_recall"],
     }
-    return (
-        plain.curve.summary(0.5)
-        | losses
-        | {
-            "penalised": penalised.history["val_loss"].iloc[-1],
-            "penalised_recall": penalised.curve.summary(0.5)["recall"],
-        }
-    )
 
 
 def weighting(task: Task) -> Facts:

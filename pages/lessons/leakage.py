@@ -60,6 +60,4 @@ STEP = Step(
     "ones, so after the split nearly every rare test row has close relatives among the training rows, and the "
     "forest only has to recognise them. Resample inside each training fold, as every other page here does.",
 )
-LESSON = Lesson(
-    "leakage", 8, "Leakage: skill from noise", View(Source("noise"), Recipe("smote", model="forest")), (STEP,)
-)
+LESSON = Lesson("leakage", 8, "Leakage", View(Source("noise"), Recipe("smote", model="forest")), (STEP,))

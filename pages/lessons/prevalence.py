@@ -44,4 +44,4 @@ STEP = Step(
     "class. Average precision falls from {high_ap:.2f} to {low_ap:.2f}: the same false positive rate, taken of a "
     "far larger crowd, buries the few real alarms. A good ROC curve does not mean that the alarms can be trusted.",
 )
-LESSON = Lesson("prevalence", 3, "ROC holds, PR collapses", View(source(PREVALENCES[0])), (STEP,))
+LESSON = Lesson("prevalence", 3, "Lowering the prevalence", View(source(PREVALENCES[0])), (STEP,))

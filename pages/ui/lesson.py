@@ -11,6 +11,7 @@ import streamlit as st
 
 from imbcore import Recipe, Task, Validation
 from imbcore.cache import results
+from imbcore.figures.curves import Series
 from imbcore.figures.panel import Panel, series_of
 from pages.ui import jobs, live
 from pages.ui.view import View
@@ -91,14 +92,16 @@ def panel(
 ) -> None:
     """The Lab's live panel, with only the `metrics` and `charts` that the step needs."""
     differ = baseline is not None and baseline.model != recipe.model
-    sides = [
-        None if it is None else series_of(jobs.run_of(task, it, plan.once), it.model_name if differ else None)
-        for it in (recipe, baseline)
-    ]
-    assert sides[0] is not None
+
+    def side(shown: Recipe) -> Series:
+        name = shown.model_name if differ or (baseline is None and shown == shown.untouched) else None
+        return series_of(jobs.run_of(task, shown, plan.once), name)
+
     shown = {
         "metrics": ("recall", "precision", "f1", "accuracy"),
         "charts": (),
         "presets": (("Back to 0.5", 0.5),),
     } | shown
-    show(task, Panel(sides[0], sides[1], task.positive_name, task.negative_name, **shown))
+    show(
+        task, Panel(side(recipe), side(baseline) if baseline else None, task.positive_name, task.negative_name, **shown)
+    )
