@@ -4,7 +4,16 @@ import sys
 
 from benchmarks import classroom, core, honesty, network, page
 
-ALL = (page.lab, page.large_upload, classroom.classroom, core.comparisons, core.functions, core.reading, core.growth)
+ALL = (
+    page.lab,
+    page.other_pages,
+    page.large_upload,
+    classroom.classroom,
+    core.comparisons,
+    core.functions,
+    core.reading,
+    core.growth,
+)
 ALL += (network.network, honesty.false_verdicts, honesty.optimism)
 
 if __name__ == "__main__":

@@ -87,9 +87,9 @@ def functions() -> None:
             frame, cells = table(kind, rows, 30, prevalence), []
             task = Task.from_table(frame)
             for theirs, ours in _actions(frame).values():
-                # The plain way takes many minutes on the largest mixed table.
+                # The plain way takes many minutes on the largest mixed and text tables.
                 fast = seconds(lambda it=ours, task=task: it(_fresh(task)))
-                skipped = kind == "mixed" and rows > 100_000 and cells
+                skipped = kind != "numeric" and rows > 100_000 and cells
                 cells.append(f"{fast:.2g}" + ("" if skipped else f" ({seconds(theirs) / fast:.1f}x)"))
             smote = Recipe("smote")
             decision, compared = (imbcore.decide(task, smote, Goal("f1")), imbcore.compare(task, [smote], Validation()))

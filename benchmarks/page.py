@@ -13,6 +13,7 @@ from benchmarks.harness import Server, choose, chromium, serve, settle
 from benchmarks.printing import heading, line, peak_memory
 from benchmarks.tables import table
 
+ASKS = "asks first"
 PLAIN_APP = Path(__file__).with_name("plain_app.py")
 # From the last press of a button or key to the last change in any chart or table.
 STOPWATCH = """() => {
@@ -104,6 +105,32 @@ def lab() -> None:
     heading("Dragging the threshold", "Rows", "Frames a second", "Work in a frame (ms)")
     for rows, rate, work in drags:
         line(f"{rows:,}", round(rate), work)
+
+
+def other_pages() -> None:
+    names = ("Resampling", "Compare", "Network", "Decide", "Data", "Lab")
+    heading("Opening each page with SMOTE chosen: seconds the first time, then on return", "Table", *names)
+    sizes = (("numeric", 1000, 0.05), ("mixed", 30_000, 0.01), ("text", 30_000, 0.01), ("numeric", 285_000, 0.0017))
+    with chromium() as browser:
+        for kind, rows, prevalence in sizes:
+            with both_apps(table(kind, rows, 30, prevalence)) as start, start("ours") as server:
+                page = opened(browser, server.url + "&sampler=smote")
+                settle(page)
+                page.evaluate(STOPWATCH)
+                first, again = ([_visit(page, name) for name in names] for _ in range(2))
+                line(
+                    f"{rows:,} {kind}",
+                    *(a if a == b == ASKS else f"{a}, {b}" for a, b in zip(first, again, strict=True)),
+                )
+                page.context.close()
+
+
+def _visit(page: Page, name: str) -> str:
+    page.get_by_role("link", name=name).first.click()
+    settle(page)
+    if page.get_by_text("may take about").count():
+        return ASKS
+    return f"{timed(page, lambda: None):.2g}"
 
 
 def large_upload() -> None:

@@ -31,7 +31,7 @@ verdict, table = st.empty(), st.empty()
 
 
 def draw(so_far: Comparison) -> None:
-    verdict.info(f"{len(so_far.outcomes)} of {len(so_far.recipes)} recipes are done.", icon=":material/hourglass:")
+    verdict.info(so_far.conclusion, icon=":material/hourglass:")
     with table.container():
         studies.table(so_far)
 
@@ -40,7 +40,7 @@ comparison = jobs.follow(
     "Comparing", (task.token, *recipes, plan, goal), lambda: compare_stepwise(task, recipes, plan, goal), draw
 )
 journal.of(task).compared = {task.token: comparison.finished}
-verdict.success(plain(comparison.conclusion), icon=":material/gavel:")
+(verdict.success if comparison.is_complete else verdict.info)(plain(comparison.conclusion), icon=":material/gavel:")
 with table.container():
     studies.table(comparison, "_default" * at_default, clickable=True)
     side = "threshold 0.5" if at_default else "the tuned threshold"

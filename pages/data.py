@@ -8,9 +8,10 @@ import streamlit as st
 
 from imbcore import splits
 from imbcore.data.examples import examples
+from imbcore.evaluation.fitting import coded
 from imbcore.figures import classes
 from imbcore.values import counted
-from pages.ui import controls, setup, shell, state, tables
+from pages.ui import controls, jobs, setup, shell, state, tables
 from pages.ui.text import aside, chart, say
 from pages.ui.view import UPLOAD
 
@@ -88,4 +89,6 @@ if reading.open:
             setup.reading_options(task.table)
 
 with st.session_state["message_slot"], shell.explaining():
+    # What would stop every other page is better said here.
     splits(task, state.view().plan)
+    jobs.result("Checking the columns", coded, task)

@@ -29,7 +29,7 @@ threshold = deciding.follow_goal(decision)
 headline = decision.headline(task)
 if threshold != decision.threshold:
     headline += f" The slider is at {threshold} instead, and so are the downloads."
-(st.warning if decision.shortfall else st.success)(plain(headline), icon=":material/flag:")
+(st.warning if decision.caution else st.success)(plain(headline), icon=":material/flag:")
 
 theoretical = view.goal.theoretical_threshold(task)
 panel = Panel(

@@ -37,7 +37,7 @@ with st.sidebar:
 shell.describe(task, scored_on="trained on the first fold's training rows, less a fifth for validation")
 
 preset = next((name for name, known in PRESETS.items() if known == recipe), None)
-about = "Each trains for up to 300 epochs in batches of 10, and differs from Plain in one way."
+about = "Each trains for up to 300 epochs in batches of 10, with one remedy added to Plain."
 state.bound(
     st.pills,
     "Presets",

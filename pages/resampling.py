@@ -4,11 +4,10 @@ from pages.ui import navigation
 
 navigation.require_menu()
 
-from dataclasses import replace
 
 import streamlit as st
 
-from imbcore import SAMPLERS, Recipe, resample
+from imbcore import SAMPLERS, Recipe, Validation, resample
 from imbcore.evaluation import inspection
 from imbcore.export.files import csv_bytes
 from imbcore.figures import curves, resampled
@@ -54,24 +53,18 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         )
 
 axes, name = (x, y) if x and y else None, SAMPLERS[recipe.sampler].label
-jobs.ask_first(
-    task, [recipe if flat else Recipe(recipe.sampler, recipe.ratio, grow=recipe.grow)], replace(view.plan, kind="split")
-)
+has_boundary = flat and x != y
+work = recipe if has_boundary else Recipe(recipe.sampler, recipe.ratio, grow=recipe.grow)
+jobs.ask_first(task, [work], Validation(kind="split"))
 picture = jobs.result(f"Resampling with {name}", inspection.picture, task, recipe.sampling, axes, view.plan.seed)
 say(resampled.reading(task, picture, name))
-for column, after, shown in zip(st.columns(2), (False, True), (recipe.untouched, recipe), strict=True):
-    grid = (
-        jobs.result(f"Drawing the boundary of {shown.label}", inspection.score_grid, task, shown, view.plan, axes)
-        if flat
-        else None
-    )
+for column, stage, shown in zip(st.columns(2), ("Before", "After"), (recipe.untouched, recipe), strict=True):
+    after, grid = stage == "After", None
+    if has_boundary:
+        grid = jobs.result(f"Fitting {shown.label}", inspection.score_grid, task, shown, view.plan, axes)
     with column:
-        st.subheader(f"{'After' if after else 'Before'}: {resampled.sizes(picture, after)}", anchor=False)
-        chart(
-            resampled.scatter(task, picture, after, grid, view.cut),
-            "The rows after resampling" if after else "The rows before resampling",
-            key=f"rows {after}",
-        )
+        st.subheader(f"{stage}: {resampled.sizes(picture, after)}", anchor=False)
+        chart(resampled.scatter(task, picture, after, grid, view.cut), f"{stage} resampling", key=stage)
 with st.container(key="slot-notes"):
     notes(picture.notes)
 

@@ -59,4 +59,4 @@ def _spread(values: pd.Series) -> str:
     if guess_kind(present) == "text":
         return f"about {present.str.count(' ').mean() + 1:.0f} words a row"
     shares = present.value_counts(normalize=True).head(3)
-    return ", ".join(f"{str(level).removesuffix('.0')[:30]} {share:.0%}" for level, share in shares.items())
+    return ", ".join(f"{str(level).removesuffix('.0')[:30]}: {share:.0%}" for level, share in shares.items())

@@ -12,6 +12,7 @@ from imbcore.values import Array, Label, listed
 
 MOST_CLASSES = 100
 MOST_NUMBERED_CLASSES = 30
+INVISIBLE = re.compile("[\x00-\x08\u00ad\u200b\u2060\ufeff]")
 USABLE_ROWS = 5  # one for each of the default folds
 
 # How strongly a word in a column's name suggests the target. Being the last column counts 3.
@@ -44,7 +45,7 @@ def _native(value: object) -> Label:
 def _meaning(value: object) -> Label:
     """The same for every spelling of one value: case, spaces, Unicode form, a full stop, 1 and 1.0."""
     text = " ".join(unicodedata.normalize("NFKC", str(_native(value))).casefold().split())
-    text = text.removesuffix(".") or text
+    text = INVISIBLE.sub("", text.removesuffix(".") or text)
     if re.fullmatch(r"[+-]?(0|[1-9]\d{0,14})(\.\d+)?", text):
         return _native(float(text))
     return text

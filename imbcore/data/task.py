@@ -45,6 +45,11 @@ class FinalSet:
     y: Array
     source: str
 
+    @property
+    def identity(self) -> tuple[str, int]:
+        """Equal for the same rows, however they came to be set aside."""
+        return self.source, hash(self.frame.index.to_numpy().tobytes())
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Task:

@@ -130,6 +130,10 @@ class Comparison:
         columns += ["high", "p_value", *BESIDE, *(f"{name}_default" for name in BESIDE), *OVER_ALL_THRESHOLDS]
         return pd.DataFrame(rows, columns=[*columns, "reason"])
 
+    @property
+    def verdicts(self) -> dict[Recipe, str]:
+        return dict(zip(self.finished, self.table["verdict"], strict=True))
+
     def _merit(self, recipe: Recipe, at: str = "tuned") -> float:
         return METRICS[self.goal.aim].sign * self.scored[recipe].means[at]
 
@@ -142,7 +146,7 @@ class Comparison:
         best = max(scored, key=self._merit)
         others = [recipe for recipe in scored if recipe != best]
         p_values, _ = holm([scored[best].estimate(scored[recipe]).p_value for recipe in others])
-        verdicts = dict(zip(self.finished, self.table["verdict"], strict=True))
+        verdicts = self.verdicts
         beaten = {recipe.untouched for recipe in scored if verdicts[recipe] == "better"}
         tied = [r for r, p in zip(others, p_values, strict=True) if p >= ALPHA and r not in beaten]
         tied = [best, *(recipe for recipe in tied if verdicts[recipe] != "worse")]
@@ -152,17 +156,22 @@ class Comparison:
     def conclusion(self) -> str:
         """A few plain sentences: what to use, and how sure that is."""
         choice, scored, metric = self.recommended, self.scored, METRICS[self.goal.aim]
+        if not self.is_complete:
+            return f"{len(self.outcomes)} of {len(set(self.recipes))} recipes are done. The conclusion needs them all."
         if choice is None:
-            return "No recipe has a result yet." if not self.is_complete else "Every recipe failed; the table says why."
+            return "Every recipe failed; the table says why."
         name, value = metric.in_text, scored[choice].means["tuned"]
         use = f"{choice.model_name} with no remedy" if choice == choice.untouched else choice.label
         use += f", at a threshold near {scored[choice].means['threshold']:.2g} ({name} {value:.3f})"
         best = max(scored, key=self._merit)
         if DUMMY in scored and (best == DUMMY or scored[best].estimate(scored[DUMMY]).p_value >= ALPHA):
-            return (
-                f"Nothing here detectably beats always guessing the majority on {name}. The columns say "
-                f"little about the class, or {counted(self.positives, 'positive row')} are too few to tell."
-            )
+            rule = "flagging everyone" if scored[DUMMY].means["recall"] > 0.5 else "flagging no one"
+            rule = "guessing" if self.goal.aim in OVER_ALL_THRESHOLDS else rule
+            cause = "The columns say little about the class"
+            if (auc := max(outcome.means["roc_auc"] for outcome in scored.values())) > 0.6:
+                cause = f"The models do rank the rows (ROC AUC {auc:.2f}), but that is worth little on this metric"
+            few = f", or {counted(self.positives, 'positive row')} are too few to tell" * (self.positives < 500)
+            return f"Nothing here detectably beats {rule} on {name}. {cause}{few}."
         verdicts = self.table["verdict"].value_counts()
         remedies = int(verdicts.reindex(["better", "worse", TIE]).sum())
         sentences = self._illusion(remedies)
@@ -181,15 +190,26 @@ class Comparison:
         if not remedies:
             return []
         better, worse = ((self.table["verdict"] == verdict).sum() for verdict in ("better", "worse"))
-        found = f"{better or 'none'} {'is' if better < 2 else 'are'} detectably better"
-        found += f", and {worse} {'is' if worse < 2 else 'are'} worse." if worse else "."
-        of = f"{remedies} {'remedy' if remedies == 1 else 'remedies'}"
+
+        def some(count: int, state: str) -> str:
+            if remedies == 1:
+                return f"the remedy {'is' if count else 'is not'} {state}"
+            return f"{count or 'none'} of {remedies} remedies {'is' if count < 2 else 'are'} {state}"
+
+        found = some(better, "detectably better")
+        found += (
+            "."
+            if not worse
+            else "; it is worse."
+            if remedies == 1
+            else f", and {worse} {'is' if worse < 2 else 'are'} worse."
+        )
         if self.goal.aim in OVER_ALL_THRESHOLDS:
-            return [f"Of {of}, {found}"]
+            return [f"On this metric, {found}"]
         judged = [recipe for recipe in self.scored if recipe.untouched in self.scored]
         ahead = sum(self._merit(r, "default") > self._merit(r.untouched, "default") for r in judged)
-        looks = f"At threshold 0.5, {ahead or 'none'} of {of} {'looks' if ahead < 2 else 'look'} like a gain."
-        return [looks, f"With every threshold tuned, {found}"]
+        looks = some(ahead, "ahead")
+        return [f"At threshold 0.5, {looks} of the untouched model.", f"With every threshold tuned, {found}"]
 
 
 def steadier(task: Task, plan: Validation) -> Validation:

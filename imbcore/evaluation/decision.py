@@ -16,6 +16,7 @@ from imbcore.techniques.encoding import spelled
 from imbcore.techniques.recipe import Recipe
 from imbcore.values import Array, counted, percent
 
+NEAR_ENOUGH = 0.02
 WITH_INTERVALS = ("recall", "precision", "f1", "balanced_accuracy", "false_positive_rate", "mcc", "accuracy")
 
 
@@ -31,16 +32,35 @@ class Decision:
     honest: Counts
 
     @property
-    def shortfall(self) -> str | None:
-        return self.goal.shortfall(self.curve)
+    def caution(self) -> str | None:
+        """Why the goal is out of reach, or was missed on the rows that did not choose the threshold."""
+        goal, costs = self.goal, self.curve.counts.cost
+        if shortfall := goal.shortfall(self.curve):
+            return shortfall
+        if goal.aim in ("recall", "precision") and self.honest.score(goal.aim) < goal.floor - NEAR_ENOUGH:
+            return f"That falls short of the {goal.aim} asked for: the threshold does not carry over well to new rows."
+        if goal.aim == "cost" and self.honest.cost >= min(costs[0], costs[-1]):
+            return (
+                "So at these costs the model does no better than flagging "
+                f"{'no one' if costs[0] < costs[-1] else 'everyone'}."
+            )
+        return None
+
+    def outlook(self, task: Task) -> str:
+        """What to expect on new rows."""
+        costs, text = (
+            self.curve.counts.cost,
+            f"On rows that did not choose the threshold, it {reading(self.honest, task)}.",
+        )
+        if self.goal.aim == "cost":
+            text += (
+                f" That costs {self.honest.cost:,.0f}, against {costs[0]:,.0f} for flagging no one and "
+                f"{costs[-1]:,.0f} for flagging everyone."
+            )
+        return f"{text} {self.caution or ''}".strip()
 
     def headline(self, task: Task) -> str:
-        costs = self.curve.counts.cost
-        cost = f", and costs {self.honest.cost:,.0f} (flagging no one: {costs[0]:,.0f})" * (self.goal.aim == "cost")
-        return (
-            f"{self.shortfall or ''} For {self.goal.description}, use threshold {self.threshold}. On rows that did "
-            f"not choose it, this {reading(self.honest, task)}{cost}."
-        ).strip()
+        return f"For {self.goal.description}, use threshold {self.threshold}. {self.outlook(task)}"
 
 
 @results
@@ -53,8 +73,9 @@ def decide(task: Task, recipe: Recipe, goal: Goal, plan: Validation = Validation
 def reading(counts: Counts, task: Task) -> str:
     """What those counts mean, as the rest of a sentence."""
     return (
-        f"finds {counts.tp:,} of {counts.tp + counts.fn:,} {task.positive_name} rows "
-        f"({percent(counts.metric('recall'))}), with {counted(counts.fp, 'false alarm')}"
+        f"finds {counts.tp:,} of {counts.tp + counts.fn:,} {task.positive_name} rows (recall "
+        f"{percent(counts.metric('recall'))}), with {counted(counts.fp, 'false alarm')} (precision "
+        f"{percent(counts.metric('precision'))})"
     )
 
 

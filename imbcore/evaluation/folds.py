@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Hashable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Literal
@@ -93,6 +94,11 @@ def splits(task: Task, plan: Validation) -> tuple[Split, ...]:
     """Every repeat's folds, in order."""
     made = []
     for number, (train, test) in enumerate(_cut(task, np.arange(len(task.y)), plan)):
+        if not _is_usable(task, train, test):
+            raise ImbcoreError(
+                f"With {plan.description}, one fold has nothing to score, or only one class to learn from. Use fewer "
+                "folds, a column with more different values, or stratified folds."
+            )
         repeat, fold = divmod(number, plan.folds)
         kept = train if plan.train_share == 1 else _thinned(train, task.y, plan)
         made.append(Split((plan.once, repeat, fold), plan, kept, test, repeat, fold))
@@ -114,13 +120,16 @@ def inner_splits(task: Task, split: Split) -> tuple[Split, ...]:
     """Folds within a split's training rows, for choices that must not see its test rows."""
     kind = "folds" if split.plan.kind == "split" else split.plan.kind
     plan = replace(split.plan, kind=kind, folds=INNER_FOLDS, repeats=1)
-    try:
-        cuts = list(_cut(task, split.train, plan))
-    except ImbcoreError as error:
+    cuts = []
+    # Tied times can leave an inner period empty, and the others serve as well.
+    with suppress(ImbcoreError):
+        cuts = [cut for cut in _cut(task, split.train, plan) if _is_usable(task, *cut)]
+    if not cuts:
         raise ImbcoreError(
-            f"Tuning and calibration split each training fold into {INNER_FOLDS} again, and there are too "
-            f"few rows of {task.positive_name} for that. Use fixed settings and stratified folds."
-        ) from error
+            f"To tune a threshold or a setting, or to calibrate, each training fold is split into {INNER_FOLDS} "
+            f"again. With {split.plan.description}, one has too few rows of {task.positive_name}, groups or different "
+            "times for that. Use stratified folds, another column, or more rows."
+        )
     return tuple(Split((split.key, fold), plan, *cut, fold=fold) for fold, cut in enumerate(cuts))
 
 
@@ -131,12 +140,21 @@ def held_back(task: Task, split: Split, share: float = 0.2) -> Split:
         train, test = next(_by_time(task, split.train, plan, [round((1 - share) * len(split.train))]))
     else:
         train, test = next(_cut(task, split.train, plan if plan.kind == "group" else replace(plan, kind="split")))
+    if not _is_usable(task, train, test):
+        raise ImbcoreError(
+            f"Holding back {share:.0%} of the rows leaves none to score, or only one class to learn from. Use "
+            "stratified folds, or a group or time column with more different values."
+        )
     return replace(split, key=(split.key, "held", share), train=train, test=test)
 
 
 def set_aside(task: Task, share: float, plan: Validation = Validation()) -> Task:
     """The task rebuilt from its other rows, with that share as its final test set."""
     split = held_back(task, whole(task, plan), share)
+    if not _has_both_sides(task, split.test):
+        raise ImbcoreError(
+            f"That final test set would lack {task.positive_name} or {task.negative_name}. Set more rows aside."
+        )
     choices = replace(task.choices, target=task.target, positive=task.positive)
     # A class with all its rows set aside could never be predicted, so such rows stay.
     unseen = split.test[~np.isin(task.y[split.test], task.y[split.train])]
@@ -146,7 +164,9 @@ def set_aside(task: Task, share: float, plan: Validation = Validation()) -> Task
     rest = make_task(task.table, choices, train.to_numpy())
     frame = matching_rows(task.table.frame.iloc[test], rest.kinds_in_use).set_axis(test)
     recoded = match_labels(task.classes, rest.classes)
-    final = FinalSet(frame, recoded[task.y[task.frame.index.get_indexer(test)]], f"{share:.0%} of the table")
+    final = FinalSet(
+        frame, recoded[task.y[task.frame.index.get_indexer(test)]], f"{len(test) / len(task.y):.0%} of the table"
+    )
     return replace(rest, final=final, narrowed_by=(*task.narrowed_by, ("set_aside", (share, plan))))
 
 
@@ -160,20 +180,16 @@ def _thinned(train: Array, y: Array, plan: Validation) -> Array:
     return np.sort(np.concatenate([rows[: max(2, round(plan.train_share * len(rows)))] for rows in by_class]))
 
 
+def _is_usable(task: Task, train: Array, test: Array) -> bool:
+    return len(test) > 0 and _has_both_sides(task, train)
+
+
 def _cut(task: Task, rows: Array, plan: Validation) -> Iterator[tuple[Array, Array]]:
     if plan.kind != "time":
-        cuts = _stratified(task, rows, plan)
-    elif len(rows) <= plan.folds:
+        return _stratified(task, rows, plan)
+    if len(rows) <= plan.folds:
         raise ImbcoreError(f"There are too few rows for {plan.folds} periods. Use fewer folds.")
-    else:
-        cuts = _by_time(task, rows, plan, [test[0] for _, test in TimeSeriesSplit(plan.folds).split(rows)])
-    for train, test in cuts:
-        if not len(test) or not _has_both_sides(task, train):
-            raise ImbcoreError(
-                f"With {plan.description}, one fold has nothing to score, or no {task.positive_name} (or "
-                "nothing else) to learn from. Use fewer folds, another column, or stratified folds."
-            )
-        yield train, test
+    return _by_time(task, rows, plan, [test[0] for _, test in TimeSeriesSplit(plan.folds).split(rows)])
 
 
 def _by_time(task: Task, rows: Array, plan: Validation, starts: list[int]) -> Iterator[tuple[Array, Array]]:

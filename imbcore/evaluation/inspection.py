@@ -142,7 +142,7 @@ def picture(task: Task, sampling: Sampling, axes: tuple[str, str] | None, seed: 
 def _along(values: pd.Series, levels: list[str] | None, turns: Array) -> Array:
     """Places on an axis. The rows of one level are spread a little, or they would all be one dot."""
     if levels is None:
-        return values.to_numpy()
+        return values.to_numpy(float if values.dtype == bool else None)
     return match_labels(spelled(values).tolist(), levels) + 0.6 * (turns % 1 - 0.5)
 
 

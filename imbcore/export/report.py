@@ -88,6 +88,7 @@ def report(
         decision=decision,
         comparison=comparison,
         metric=METRICS[comparison.goal.aim],
+        verdict=comparison.verdicts.get(run.recipe),
         threshold=threshold,
         at_threshold=decision.curve.at(threshold),
         final=final,

@@ -58,7 +58,7 @@ def changed(thing: Any) -> dict[str, Any]:
     found = {}
     for name, parameter in inspect.signature(type(thing)).parameters.items():
         value = getattr(thing, name, parameter.default)
-        if repr(value) != repr(parameter.default) and value != {}:
+        if (repr(value) != repr(parameter.default) and value != {}) or name == "n_splits":
             found[name] = value
     return found
 

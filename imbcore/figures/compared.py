@@ -93,6 +93,8 @@ def tuning_reading(comparison: Comparison) -> str:
 
 def differences_reading(comparison: Comparison) -> str:
     judged = comparison.table.dropna(subset="difference")
+    if judged.empty:
+        return "There is no remedy with a result, so there are no differences to draw."
     return (
         f"{(judged['verdict'] == TIE).sum()} of {len(judged)} intervals cross zero, which is no detectable difference. "
         "They are 95% intervals, widened for the number of recipes."

@@ -159,10 +159,8 @@ def reliability(each: Sequence[Series]) -> go.Figure:
 
 def calibration_reading(series: Series) -> str:
     curve = series.curve
-    ratio = curve.mean_score / curve.prevalence
-    verdict = (
-        "The scores are about right on average." if 0.8 < ratio < 1.25 else "Do not read these scores as probabilities."
-    )
+    near = abs(curve.mean_score - curve.prevalence) < 0.2 * min(curve.prevalence, 1 - curve.prevalence)
+    verdict = "The scores are about right on average." if near else "Do not read these scores as probabilities."
     return (
         f"It predicts {percent(curve.mean_score)} on average; the real rate is {percent(curve.prevalence)}. {verdict}"
     )

@@ -3,6 +3,7 @@
 import html
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
@@ -66,9 +67,12 @@ def history(training: Training, name: str, kept: Sequence[Training] = ()) -> go.
             labels.append(
                 label_at(epoch, height, text, yref="paper", xanchor="left" if epoch < 0.8 * epochs else "right")
             )
-    values = axis(
-        tickformat=".0%" if name in ("accuracy", "recall") else "", range=UNIT_RANGE if name == "recall" else None
-    )
+    values = axis(tickformat={"accuracy": ".1~%", "recall": ".0%"}.get(name, ""))
+    if name == "recall":
+        values["range"] = UNIT_RANGE
+    elif name == "accuracy":  # Left to itself, a flat line gets an axis that runs far past 100%.
+        drawn = np.concatenate([trace["y"] for trace in traces])
+        values["range"] = (drawn.min() - 0.01, min(drawn.max() + 0.01, 1.002))
     return figure(
         traces,
         axis("Epoch", range=(0, epochs)),

@@ -91,7 +91,7 @@ def _rounds_kept(fitted: Any) -> str | None:
 
 def _converged(fitted: Any) -> str | None:
     stopped = fitted.n_iter_.max() >= fitted.max_iter
-    return "Logistic regression stopped before it converged. A smaller C helps." if stopped else None
+    return "Logistic regression stopped before it converged. Less flexibility helps." if stopped else None
 
 
 def _network(b: Brief) -> BaseEstimator:
@@ -129,7 +129,7 @@ def _rate(default: float) -> Option:
     return Option("learning_rate", "Learning rate", default, "How much each new tree counts.", 0.001, 2)
 
 
-STRENGTH = Option("C", "C", 1.0, "Smaller values make the model simpler.", 0.0001, 10_000)
+STRENGTH = Option("C", "Flexibility", 1.0, "Known as C. Smaller values make the model simpler.", 0.0001, 10_000)
 NETWORK_OPTIONS = (
     Option("layers", "Hidden layers", "8, 8", "Units in each ReLU layer.", 1, 512),
     Option("epochs", "Epochs", Network.epochs, "Passes over the training rows.", 1, 2000),
@@ -210,7 +210,7 @@ _ENTRIES = (
         family="Classic",
         explanation="The vote of the most similar training rows.",
         options=(
-            Option("n_neighbors", "Neighbours", 15, "How many rows vote.", 1, 200),
+            Option("n_neighbors", "Voting neighbours", 15, "How many rows vote.", 1, 200),
             Option(
                 "weights",
                 "Votes",

@@ -112,7 +112,8 @@ def apply_step(
     request = Request(counts, strategy, layout, entry.settings(sampling.options), seed, bool(sampling.grow))
     step = entry.make(request)
     try:
-        result = _run(hastened(step), X, start, layout)
+        with np.errstate(invalid="ignore"):  # A cluster of equal rows has no density; the error follows.
+            result = _run(hastened(step), X, start, layout)
     except (ValueError, RuntimeError, IndexError) as error:
         said = first_sentence(error)
         raise ImbcoreError(f"{entry.label} cannot work on these rows ({said}). {entry.mend}") from error

@@ -298,7 +298,8 @@ def class_counts(task: Task, run: Run) -> None:
     stages = {"Training rows in a fold": balance.before, "After resampling": balance.after}
     for title, sizes in list(stages.items())[: 1 + (run.recipe.sampler != "none")]:
         parts.append(f"<b>{title} ({run.effective_ratio(sizes)})</b>" if len(sizes) == 2 else f"<b>{title}</b>")
-        for name, rows, colour in zip(task.class_names, sizes, class_colours(task), strict=True):
+        for code in (-balance.before).argsort():
+            name, rows, colour = task.class_names[code], sizes[code], class_colours(task)[code]
             bar = f'<i style="width:{rows / most:.1%};background:{colour}"></i>'
             parts.append(f"<span>{html.escape(name)}</span>{bar}<span>{rows:,.0f}</span>")
     st.html(f'<div class="count-bars">{"".join(parts)}</div>')

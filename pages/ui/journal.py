@@ -12,18 +12,18 @@ from imbcore.export.report import FinalTest
 @dataclass
 class Journal:
     tried: dict[str, None] = field(default_factory=dict)
-    explored_with: set[str | None] = field(default_factory=set)  # the final sets that were in place, or None
+    explored_with: set[object] = field(default_factory=set)  # the final sets that were in place, or None
     compared: dict[str, list[Recipe]] = field(default_factory=dict)  # the latest comparison, by task
     looks: set[tuple[str, Recipe, float]] = field(default_factory=set)
 
     def note(self, task: Task, recipes: Iterable[Recipe]) -> None:
         self.tried.update(dict.fromkeys(recipe.label for recipe in recipes))
-        self.explored_with.add(task.final.source if task.final else None)
+        self.explored_with.add(task.final.identity if task.final else None)
 
     def final_test(self, task: Task) -> FinalTest:
         if task.final is None:
             return FinalTest()
-        return FinalTest(len(self.looks), bool(self.explored_with - {task.final.source}))
+        return FinalTest(len(self.looks), bool(self.explored_with - {task.final.identity}))
 
 
 def of(task: Task) -> Journal:

@@ -235,7 +235,9 @@ def columns(task: Task) -> None:
 
 def validation(task: Task) -> None:
     plan = state.view().plan
-    times = task.columns_of("date") + [name for name in task.kinds if task.frame[name].dtype.kind in "iuf"]
+    times = task.columns_of("date") + [
+        it for it in task.columns_of("ignored", "number") if task.frame[it].dtype.kind in "Miuf"
+    ]
     groups = task.columns_of("ignored") + task.columns_of("category") + task.columns_of("number")
     candidates = {"group": groups, "time": times}
 

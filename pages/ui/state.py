@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from imbcore import ImbcoreError
+from imbcore import ImbcoreError, Validation
 from imbcore.values import listed
 from pages.ui import links
 from pages.ui.view import UPLOAD, View
@@ -43,7 +43,7 @@ def update(changes: Changes) -> None:
 def for_another_table(old: View) -> dict[str, Any]:
     changes = dict(FOR_ANOTHER_TABLE)
     if old.plan.column is not None:
-        changes["plan.kind"] = "folds"
+        changes |= {"plan.kind": "folds", "source.final_plan": Validation()}
     if isinstance(old.recipe.weights, Mapping):
         changes["recipe.weights"] = None
     return changes

@@ -175,3 +175,9 @@ def test_a_case_study_that_is_not_here_says_where_to_get_it_and_takes_an_upload(
     assert "on a connected computer" in said(app)
     checked(app.file_uploader[0].set_value(("framingham.csv", contents, "text/csv")).run())
     assert "645 cells are empty" in said(app)
+
+
+def test_a_final_set_that_is_redrawn_no_longer_counts_as_untouched():
+    app = go(opened(final="0.2"), "data")
+    checked(labelled(app.selectbox, "Validation").select("time").run())
+    assert "after exploring began" in said(tab(go(app, "decide"), "decide tab", "Final test"))

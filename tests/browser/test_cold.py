@@ -30,7 +30,7 @@ def test_every_lesson_opens_by_deep_link(visit):
         page = visit(f"{cold.url}/learn?lesson=glossary")
         for lesson in lessons().values():
             page.goto(f"{cold.url}/learn?lesson={lesson.id}")
-            page.get_by_text("Open this in the full app").or_(page.get_by_text("Offline?")).wait_for()
+            page.get_by_text("Open this in the full app").or_(page.get_by_text("Offline?")).first.wait_for()
             expect(page.get_by_role("heading", level=1)).to_contain_text(lesson.title)
 
 

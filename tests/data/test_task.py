@@ -35,7 +35,13 @@ def test_a_real_file_becomes_the_right_task_and_can_be_learned(real_file, name):
 
 
 def test_labels_that_differ_in_case_spaces_or_unicode_form_are_one_class():
-    labels = ["Café"] * 6 + [" café ", "CAFE\N{COMBINING ACUTE ACCENT}", "Café."] + ["NA"] * 20 + [None]
+    labels = (
+        ["Café"] * 5
+        + ["Café\N{ZERO WIDTH SPACE}"]
+        + [" café ", "CAFE\N{COMBINING ACUTE ACCENT}", "Café."]
+        + ["NA"] * 20
+        + [None]
+    )
     task = Task.from_table(tables.numeric(30, 10).assign(label=labels))
     assert task.class_counts == {"Café": 9, "NA": 20}
     assert "1 row" in next(finding.message for finding in task.findings if finding.code == "unlabelled")

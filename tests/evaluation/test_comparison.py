@@ -146,3 +146,16 @@ def test_a_study_runs_unchanged_on_dask():
         remote = imbcore.compare(Task.from_table(tables.mixed()), recipes, Validation(3)).table
     assert len(stream.data) >= 12
     pd.testing.assert_frame_equal(remote, local)
+
+
+def test_the_conclusion_names_the_trivial_rule_that_it_ties_with_and_waits_for_every_recipe(task):
+    steps = list(compare_stepwise(task, [Recipe("smote")], Validation(), Goal("cost", miss=5000)))
+    assert "needs them all" in steps[0].conclusion
+    assert "beats flagging everyone" in steps[-1].conclusion
+    assert "do rank the rows" in steps[-1].conclusion
+
+
+def test_thresholds_can_be_tuned_by_time_when_many_rows_share_a_moment():
+    frame = tables.numeric(600, 120).assign(month=np.arange(600) % 12)
+    plan = Validation(kind="time", column="month")
+    assert imbcore.compare(Task.from_table(frame, "label"), [Recipe()], plan).table["verdict"][0] == "baseline"

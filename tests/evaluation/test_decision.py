@@ -108,3 +108,10 @@ def test_failures_by_row_and_by_category(fraud):
     row = decision.by_category(fraud, run, 0.1, "channel").set_index("level").loc["online"]
     assert row["recall"] == pytest.approx(metrics.recall_score(online.actual, online.score >= 0.1))
     assert row["precision"] == pytest.approx(metrics.precision_score(online.actual, online.score >= 0.1))
+
+
+def test_a_goal_that_is_missed_on_new_rows_or_loses_to_a_trivial_rule_is_said():
+    task = imbcore.example("noise")
+    assert "no better than flagging everyone" in imbcore.decide(task, Recipe(), Goal("cost", miss=1000)).headline(task)
+    assert "falls short" in imbcore.decide(imbcore.example("fraud"), Recipe(), Goal("precision", floor=0.57)).caution
+    assert imbcore.decide(imbcore.example("fraud"), Recipe(), Goal("cost")).caution is None

@@ -219,3 +219,9 @@ def test_slow_work_is_foreseen_and_a_sample_keeps_the_prevalence():
     sample = task.sample(rows_within(task, [Recipe(model="svm")], plan, 15))
     assert sample.prevalence == pytest.approx(0.01, abs=0.0005)
     assert expected_seconds(sample, [Recipe(model="svm")], plan) < 30
+
+
+def test_a_final_set_is_never_empty():
+    task = Task.from_table(tables.numeric().assign(day=[0] * 290 + [1] * 10), "label")
+    with pytest.raises(ImbcoreError, match="more different values"):
+        imbcore.set_aside(task, 0.2, Validation(kind="time", column="day"))

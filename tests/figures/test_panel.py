@@ -80,3 +80,16 @@ def test_each_tomek_link_joins_a_removed_row_to_a_rare_one():
     assert len(picture.links) == (points["origin"] == "removed").sum() > 0
     for x0, y0, x1, y1 in picture.links:
         assert sorted(points.loc[[(x0, y0), (x1, y1)], "origin"]) == ["kept", "removed"]
+
+
+def test_the_calibration_sentence_judges_both_classes():
+    task = Task.from_table(tables.numeric(), positive=0)
+    honest, shifted = (series_of(imbcore.evaluate(task, Recipe(it))) for it in ("none", "smote"))
+    assert "the real rate is 86.7%. The scores are about right" in curves.calibration_reading(honest)
+    assert "Do not read" in curves.calibration_reading(shifted)
+
+
+def test_a_category_can_be_an_axis():
+    picture = inspection.picture(Task.from_table(tables.mixed()), Recipe("smote").sampling, ("v0", "v3"))
+    assert picture.levels == {"v0": ["a", "b", "c", "(other)"]}
+    assert picture.points["x"][:300].round().tolist() == tables.mixed()["v0"].map("abc".index).tolist()
