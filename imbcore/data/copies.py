@@ -13,6 +13,9 @@ LARGEST_BLOCK = 0.05  # of the rows: a quarter of one of five folds
 
 def find_copies(features: pd.DataFrame, y: Array) -> tuple[Array | None, list[Finding]]:
     """A block number for each row (None where there are no copies), and the findings."""
+    # Rows that all differ in their first few columns need no look at the rest.
+    if features.shape[1] > 6 and equal_rows(features.iloc[:, :3]).max() == len(y) - 1:
+        return None, []
     blocks = equal_rows(features)
     sizes = np.bincount(blocks)
     if sizes.max() == 1:

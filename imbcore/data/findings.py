@@ -13,7 +13,7 @@ from imbcore.values import Array, Label, counted, listed, percent
 ID_WORDS = {"id", "uid", "udi", "uuid", "guid", "index", "idx", "key", "rownumber", "rowid", "unnamed"}
 FEW_POSITIVES = 50
 CHANCE = 1e-9  # small enough that none of 2,000 honest columns is expected to reach it
-SAMPLE = 4000
+SAMPLE = 1000
 
 EXPLANATIONS = {
     "identifier": "{names}: an identifier or row counter. It says nothing about a new row, and in a sorted "
@@ -51,7 +51,7 @@ def column_findings(
         elif reason := _renames_target(values, kind, y) or _marks_class(values, is_rare, rare_name):
             advice = "It is probably recorded after the outcome."
             leaks.append(Finding("leak", (name,), f'"{name}" gives the target away: {reason}. {advice}'))
-        elif _commonest_share(values.iloc[_spaced(np.arange(len(y)))]) > 0.99:
+        elif values.iloc[:100].nunique() <= 10 and _is_nearly_constant(values):
             names["near_constant"].append(name)
         elif kind == "number" and _separates(values.iloc[sample], is_rare[sample]):
             names["strong"].append(name)
@@ -66,8 +66,8 @@ def _spaced(rows: Array) -> Array:
     return rows[:: max(1, len(rows) // SAMPLE)]
 
 
-def _commonest_share(values: pd.Series) -> float:
-    return values.value_counts(dropna=False).iloc[0] / len(values)
+def _is_nearly_constant(values: pd.Series) -> bool:
+    return bool(values.value_counts(dropna=False).iloc[0] > 0.99 * len(values))
 
 
 def _is_identifier(values: pd.Series, kind: Kind) -> bool:
@@ -107,7 +107,7 @@ def _renames_target(values: pd.Series, kind: Kind, y: Array) -> str | None:
 
 def _marks_class(values: pd.Series, is_rare: Array, rare_name: str) -> str | None:
     """A column that stays at one value (or empty) except in the rare class."""
-    usual = values.iloc[np.flatnonzero(~is_rare)[:200]].value_counts(dropna=False)
+    usual = values.iloc[np.flatnonzero(~is_rare[: 200 + is_rare.sum()])[:200]].value_counts(dropna=False)
     marks = {"filled in": values.notna(), "empty": values.isna()} if values.hasnans else {}
     if usual.iloc[0] > 0.9 * usual.sum() and pd.notna(usual.index[0]):
         marks["set"] = values.notna() & (values != usual.index[0])

@@ -50,7 +50,7 @@ class Decision:
         """What to expect on new rows."""
         costs, text = (
             self.curve.counts.cost,
-            f"On rows that did not choose the threshold, it {reading(self.honest, task)}.",
+            f"With each fold at a threshold chosen without it, the model {reading(self.honest, task)}.",
         )
         if self.goal.aim == "cost":
             text += (

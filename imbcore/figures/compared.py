@@ -122,11 +122,14 @@ def overlaid(comparison: Comparison, recipes: Sequence[Recipe]) -> list[Series]:
 def banded(table: pd.DataFrame, title: str, metric: str, colour: str, shown: Sequence[str]) -> go.Figure:
     """A sweep or a learning curve. `shown` holds "default", "tuned" or both."""
     done, traces = table.dropna(subset="tuned"), []
+    possible = (-1 if metric == "mcc" else 0, np.inf if metric == "cost" else 1)
     looks = {"default": ("at threshold 0.5", "dash"), "tuned": ("at its tuned threshold", "solid")}
     for at in shown:
         x, y, margin = done["value"], done[at], done[f"{at}_margin"]
         band: Trace = {"fill": "toself", "fillcolor": faded(colour, 0.12), "hoverinfo": "skip", "showlegend": False}
-        traces.append(line([*x, *x[::-1]], [*(y + margin), *(y - margin)[::-1]], "", colour, width=0, **band))
+        traces.append(
+            line([*x, *x[::-1]], np.clip([*(y + margin), *(y - margin)[::-1]], *possible), "", colour, width=0, **band)
+        )
         traces.append(
             line(x, y, looks[at][0], colour, looks[at][1], mode="lines+markers", hovertemplate="%{y:.3f} at %{x}")
         )

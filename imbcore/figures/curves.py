@@ -129,10 +129,10 @@ def cost(series: Series, scale: Scale, theoretical: float) -> go.Figure:
             places, series.curve.at(thresholds).cost, "Cost", series.colour, customdata=thresholds, hovertemplate=hover
         )
     ]
-    traces.append(guide([at, at], [0, top], "Theoretical threshold"))
+    traces.append(guide([at, at], [0, series.curve.at(theoretical).cost], "Theoretical threshold"))
     labels = [
         label_at(
-            at, 0, f"theory {threshold_text(theoretical)}", yanchor="bottom", xanchor="left" if at < 0.6 else "right"
+            at, 0, f"theory {threshold_text(theoretical)}", yanchor="bottom", xanchor="left" if at < 0.3 else "right"
         )
     ]
     for name, value, end in (("flag no one", costs[0], "right"), ("flag everyone", costs[-1], "left")):

@@ -11,7 +11,7 @@ from imbcore.evaluation.metrics import METRICS
 from imbcore.evaluation.training import Grid, Training, grid_search, train_in_view
 from imbcore.figures import network
 from imbcore.techniques.network.estimator import OPTIMISERS
-from pages.ui import jobs
+from pages.ui import jobs, journal
 from pages.ui.text import chart, plain, say
 
 GRID_METRICS = ("roc_auc", "average_precision", "brier", "accuracy")
@@ -76,6 +76,7 @@ def search(task: Task, recipe: Recipe, plan: Validation) -> None:
         )
         return
     jobs.ask_first(task, grid.recipes(recipe), plan)
+    journal.of(task).note(task, grid.recipes(recipe))
     metric = st.segmented_control(
         "Show",
         GRID_METRICS,

@@ -14,7 +14,7 @@ from imbcore.evaluation.study import STUDIES, WEIGHTINGS
 from imbcore.figures import compared, curves
 from imbcore.figures.style import REMEDIES, recipe_colour
 from imbcore.techniques.recipe import TUNABLE
-from pages.ui import controls, jobs, state
+from pages.ui import controls, jobs, journal, state
 from pages.ui.state import bound, control
 from pages.ui.text import aside, chart, plain, say
 
@@ -173,6 +173,7 @@ def tuning(task: Task, recipe: Recipe, plan: Validation) -> None:
     assert setting is not None
     start = recipe.untouched if setting == "weights" else recipe
     sweep_and_read(task, start, setting, plan, judged)
+    journal.of(task).note(task, sweeps.sweep_recipes(task, start, setting).values())
     tuned = replace(start, tune=setting, tune_for="f1" if judged.aim == "cost" else judged.aim)
     st.button(
         plain(f"Add to the table: {tuned.remedy}"),
