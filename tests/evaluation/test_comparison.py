@@ -134,7 +134,7 @@ def test_a_study_runs_unchanged_on_dask():
         "n_workers": 1,
         "threads_per_worker": 2,
         "host": "127.0.0.1",
-        "dashboard_address": None,
+        "dashboard_address": "127.0.0.1:0",
         "worker_dashboard_address": "127.0.0.1:0",
     }
     with (

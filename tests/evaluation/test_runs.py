@@ -20,7 +20,7 @@ from imbcore import ImbcoreError, Recipe, Task, Validation, cache
 from imbcore.evaluation import fitting
 from imbcore.evaluation.effort import ASK_FIRST_SECONDS, expected_seconds, rows_within
 from imbcore.evaluation.metrics import Curve
-from imbcore.workers import Abandoned, Watch, checkpoint, in_parallel, watching
+from imbcore.workers import CORES, Abandoned, Watch, checkpoint, in_parallel, watching
 from tests import tables
 
 S = {"random_state": 3}
@@ -225,3 +225,18 @@ def test_a_final_set_is_never_empty():
     task = Task.from_table(tables.numeric().assign(day=[0] * 290 + [1] * 10), "label")
     with pytest.raises(ImbcoreError, match="more different values"):
         imbcore.set_aside(task, 0.2, Validation(kind="time", column="day"))
+
+
+def test_a_short_job_is_not_held_up_by_long_ones_on_every_core():
+    release, running = threading.Event(), threading.Semaphore(0)
+
+    def long_job():
+        running.release()
+        return release.wait(30)
+
+    hog = threading.Thread(target=lambda: list(in_parallel([long_job] * 2 * CORES)))
+    hog.start()
+    assert all(running.acquire(timeout=30) for _ in range(CORES))
+    assert list(in_parallel([release.is_set], seconds=0.1)) == [False]
+    release.set()
+    hog.join()
