@@ -19,7 +19,7 @@ import pandas as pd
 from cachetools import LRUCache, cached
 from scipy import sparse
 
-from imbcore.memory import MB, memory_limit
+from imbcore.memory import MB, RECLAIMERS, memory_limit
 
 
 class Owner(Protocol):
@@ -114,3 +114,12 @@ def release_departed() -> None:
             with pool.condition:
                 for key in [key for key in pool.entries if key[0] == token]:
                     del pool.entries[key]
+
+
+def _drop_matrices() -> None:
+    release_departed()
+    with matrices.condition:
+        matrices.entries.clear()
+
+
+RECLAIMERS.append(_drop_matrices)

@@ -1,14 +1,22 @@
 """How much memory this host really has, and refusing work that would not fit in it."""
 
+import ctypes
+import gc
 import os
+import platform
+from collections.abc import Callable
 from pathlib import Path
 
 import psutil
+import pyarrow
 
 from imbcore.errors import ImbcoreError
 
 MB = 2**20
 CONTAINER_LIMITS = (Path("/sys/fs/cgroup/memory.max"), Path("/sys/fs/cgroup/memory/memory.limit_in_bytes"))
+
+
+RECLAIMERS: list[Callable[[], None]] = []  # each drops what is kept only to save time
 
 
 def memory_limit() -> int:
@@ -27,9 +35,22 @@ def free_memory() -> int:
     return max(0, int(0.9 * memory_limit()) - psutil.Process().memory_info().rss)
 
 
+def reclaim() -> None:
+    """Give back what is not in use. Allocators keep freed memory, which would count against new work."""
+    gc.collect()
+    for drop in RECLAIMERS:
+        drop()
+    pyarrow.default_memory_pool().release_unused()
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
+
+
 def require_memory(needed: float, what: str, mend: str) -> None:
     """Refuse `what` if its `needed` bytes would not fit. Small work is always let through."""
-    if needed > 16 * MB and needed > (free := free_memory()):
+    if needed <= 16 * MB or needed <= free_memory():
+        return
+    reclaim()
+    if needed > (free := free_memory()):
         raise ImbcoreError(
             f"{what} needs about {needed / MB:,.0f} MB of memory, and this host has {free / MB:,.0f} MB "
             f"to spare. {mend}, or run the app on a computer with more memory."

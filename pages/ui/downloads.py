@@ -12,7 +12,7 @@ from imbcore.evaluation.decision import Decision
 from imbcore.evaluation.goals import COMPARABLE
 from imbcore.export.files import csv_bytes, model_bytes, scored_table
 from pages.ui import deciding, jobs, journal, state
-from pages.ui.tables import read_like
+from pages.ui.tables import MOST_UPLOAD_MB, read_like
 from pages.ui.text import say
 
 
@@ -71,6 +71,7 @@ def show_script(task: Task, decision: Decision, threshold: float) -> None:
 def score_another_file(task: Task, decision: Decision, threshold: float) -> None:
     file = st.file_uploader(
         "A table to score",
+        max_upload_size=MOST_UPLOAD_MB,
         help="It needs the columns that the model sees. New categories are fine, and no labels are needed.",
     )
     if file is None:

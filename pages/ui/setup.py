@@ -309,4 +309,10 @@ def final_test() -> None:
 
     second = st.expander("Or use a second file", key="second file", on_change="rerun")
     if second.open:
-        second.file_uploader("Final test file", key="final file", on_change=take, help="The same columns, with labels.")
+        second.file_uploader(
+            "Final test file",
+            key="final file",
+            on_change=take,
+            help="The same columns, with labels.",
+            max_upload_size=tables.MOST_UPLOAD_MB,
+        )

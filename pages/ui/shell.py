@@ -1,11 +1,13 @@
 """The frame around every page: the address, messages, errors, and what the sidebar always ends with."""
 
 import gc
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 
 import streamlit as st
+from cachetools import TTLCache, cached
 
 from imbcore import ImbcoreError, ReadOptions, Task, Validation
 from imbcore.data.examples import RemoteFile, examples
@@ -18,8 +20,6 @@ from pages.ui.text import aside, plain
 from pages.ui.view import UPLOAD, Source
 
 single_threaded_blas()
-# Streamlit collects garbage after every click; without this it walks all the libraries' objects each time.
-gc.freeze()
 
 LARGE_TYPE = """<style>
 @media (min-width: 769px) {
@@ -46,6 +46,13 @@ def around_page(name: str) -> Iterator[None]:
         yield
     state.write_address(name)
     _sidebar_foot()
+    _collect_garbage()
+
+
+@cached(TTLCache(1, ttl=60), condition=threading.Condition())
+def _collect_garbage() -> None:
+    """Frees departed visitors' tables, at most once a minute. After every click, it would slow a class down."""
+    gc.collect()
 
 
 @contextmanager
@@ -108,7 +115,7 @@ def uploader(label: str, key: str) -> None:
             tables.upload(file.name, file.getvalue(), ReadOptions())
 
     kinds = "CSV or other delimited text (also zipped), Excel, Parquet or ARFF. It stays in memory, for you alone."
-    st.file_uploader(label, key=key, on_change=take, help=kinds)
+    st.file_uploader(label, key=key, on_change=take, help=kinds, max_upload_size=tables.MOST_UPLOAD_MB)
     if unread := st.session_state.get("unread"):
         st.error(plain(f"{unread.name} was not taken. {unread.reason}"), icon=":material/error:")
 

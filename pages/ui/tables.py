@@ -11,10 +11,14 @@ from imbcore import ImbcoreError, ReadOptions, Table, Task, read_table, set_asid
 from imbcore.cache import size_of
 from imbcore.data.examples import examples
 from imbcore.data.generated import Shape
+from imbcore.data.reading.limits import MAX_FILE_BYTES
 from imbcore.data.task import make_task
-from imbcore.memory import memory_limit
+from imbcore.memory import MB, memory_limit
 from pages.ui import links, state
 from pages.ui.view import UPLOAD, Source
+
+# Streamlit holds a whole upload before the app can judge it, and reading takes several times as much again.
+MOST_UPLOAD_MB = max(1, min(MAX_FILE_BYTES // MB, memory_limit() // (13 * MB)))
 
 
 @dataclass(frozen=True)

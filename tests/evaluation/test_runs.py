@@ -16,7 +16,7 @@ from sklearn.model_selection import RepeatedStratifiedKFold, TimeSeriesSplit
 from sklearn.tree import DecisionTreeClassifier
 
 import imbcore
-from imbcore import ImbcoreError, Recipe, Task, Validation, cache
+from imbcore import ImbcoreError, Recipe, Task, Validation, cache, memory
 from imbcore.evaluation import fitting
 from imbcore.evaluation.effort import ASK_FIRST_SECONDS, expected_seconds, rows_within
 from imbcore.evaluation.metrics import Curve
@@ -240,3 +240,12 @@ def test_a_short_job_is_not_held_up_by_long_ones_on_every_core():
     assert list(in_parallel([release.is_set], seconds=0.1)) == [False]
     release.set()
     hog.join()
+
+
+def test_cached_matrices_make_way_before_work_is_refused(monkeypatch):
+    task = Task.from_table(tables.numeric())
+    imbcore.evaluate(task)
+    assert cache.matrices.entries
+    monkeypatch.setattr(memory, "free_memory", lambda: 0 if cache.matrices.entries else 2**40)
+    memory.require_memory(2**30, "This", "Use less")
+    assert not cache.matrices.entries
