@@ -25,9 +25,8 @@ LARGE_TYPE = """<style>
 @media (min-width: 769px) {
   html { font-size: 19px !important; }
   [data-testid="stMainBlockContainer"] h1 { font-size: 1.35rem; }
-  [data-testid="stSidebar"][aria-expanded="true"] { min-width: 350px; }
-  .js-plotly-plot :is(.xtitle, .ytitle, .annotation-text) { font-size: 16px !important; }
-  .js-plotly-plot :is(.xtick, .ytick) text { font-size: 13.5px !important; }
+  .js-plotly-plot :is(.xtitle, .annotation-text) { font-size: 16px !important; }
+  .js-plotly-plot .xtick text { font-size: 13.5px !important; }
 }
 </style>"""
 
