@@ -26,6 +26,7 @@ LARGE_TYPE = """<style>
   html { font-size: 19px !important; }
   [data-testid="stMainBlockContainer"] h1 { font-size: 1.35rem; }
   .js-plotly-plot :is(.xtitle, .annotation-text) { font-size: 16px !important; }
+  .js-plotly-plot :is(.ytitle, .ytick text) { font-size: 12.5px !important; }
   .js-plotly-plot .xtick text { font-size: 13.5px !important; }
 }
 </style>"""
