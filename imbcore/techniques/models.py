@@ -130,6 +130,7 @@ def _rate(default: float) -> Option:
 
 
 STRENGTH = Option("C", "Flexibility", 1.0, "Known as C. Smaller values make the model simpler.", 0.0001, 10_000)
+COLUMN_SHARE = Option("max_features", "Share of columns", 1.0, "How many each tree sees.", 0.1, 1)
 NETWORK_OPTIONS = (
     Option("layers", "Hidden layers", "8, 8", "Units in each ReLU layer.", 1, 512),
     Option("epochs", "Epochs", Network.epochs, "Passes over the training rows.", 1, 2000),
@@ -273,7 +274,7 @@ _ENTRIES = (
         explanation="The vote of full trees, each on an undersampled draw of the rows.",
         options=(
             _trees(30),
-            Option("max_features", "Share of columns", 1.0, "How many each tree sees.", 0.1, 1),
+            COLUMN_SHARE,
         ),
         make=lambda b: balanced.BalancedBaggingClassifier(**b.seeded),
         takes_weights=False,
@@ -314,7 +315,7 @@ _ENTRIES = (
         explanation="Learns the majority class alone, and flags rows that are easy to set apart from it.",
         options=(
             _trees(100),
-            Option("max_features", "Share of columns", 1.0, "How many each tree sees.", 0.1, 1),
+            COLUMN_SHARE,
         ),
         make=lambda b: AnomalyScorer(ensemble.IsolationForest(**b.seeded), b.majority),
         takes_weights=False,

@@ -14,7 +14,7 @@ import pyarrow.csv
 
 from imbcore.data.reading.grid import Grid, Row, grid_of, stack
 from imbcore.data.reading.limits import MAX_COLUMNS, MAX_FILE_BYTES, check_room, check_shape
-from imbcore.data.reading.notes import counted
+from imbcore.values import counted
 
 SEPARATORS = ("\t", ";", "|", ",", " ")
 COMMENTS = ("#", "%", "//")
