@@ -18,7 +18,7 @@ from imbcore.techniques.encoding import Coded, Coder, Encoder, dense
 from imbcore.techniques.models import MODELS, Brief, class_scores
 from imbcore.techniques.network import Rows, train_together
 from imbcore.techniques.recipe import Recipe
-from imbcore.techniques.resampling import Resampled, Sampling, apply_step
+from imbcore.techniques.resampling import Resampled, Sampling, Step, apply_step
 from imbcore.techniques.weights import amounts, class_weights, row_weights
 from imbcore.values import Array, Matrix
 from imbcore.workers import checkpoint
@@ -68,6 +68,7 @@ class Fitted:
     model_id: str
     model: BaseEstimator
     balance: Balance
+    steps: tuple[Step, ...]
     notes: tuple[str, ...]
     calibrate: Callable[[Array], Array] | None = None
 
@@ -84,35 +85,38 @@ class Fitted:
             return np.clip(self.calibrate(scores) if self.calibrate else scores, 0, 1)
 
 
+def untrained(task: Task, recipe: Recipe, split: Split) -> tuple[BaseEstimator, Array | None]:
+    """The recipe's model, and the columns to keep for it if it cannot take all the words."""
+    entry, (encoder, X) = MODELS[recipe.model], prepared(task, split)
+    layout, counts = encoder.layout, np.bincount(task.y[split.train])
+    options, classes = entry.settings(recipe.model_options), np.flatnonzero(counts).tolist()
+    model = entry.make(Brief(options, split.plan.seed, layout, classes, task.positive_code, int(counts.argmax())))
+    if not layout.words or get_tags(model).input_tags.sparse:
+        return model, None
+    commonest = np.argsort(-X[:, layout.first_word :].getnnz(axis=0), kind="stable")[:MOST_DENSE_WORDS]
+    return model, np.concatenate([np.arange(layout.first_word), layout.first_word + np.sort(commonest)])
+
+
 def set_up(task: Task, recipe: Recipe, split: Split) -> tuple[Fitted, Rows]:
     """The recipe with its model not yet trained, and the rows that it is to be trained on."""
     entry, y = MODELS[recipe.model], task.y[split.train]
     encoder, X = prepared(task, split)
+    model, columns = untrained(task, recipe, split)
     rows = resampled(task, split, recipe.sampling)
     before, after = (np.bincount(labels, minlength=len(task.classes)) for labels in (y, rows.y))
     weights = class_weights(recipe.weights, task, after)[rows.y]
     if recipe.weight_column is not None:
         weights *= row_weights(amounts(task, recipe.weight_column)[split.train], y, rows)
-    balance = Balance(before, after, np.bincount(rows.y, weights, len(after)))
+    balance, notes = Balance(before, after, np.bincount(rows.y, weights, len(after))), rows.notes
+    if columns is not None and encoder.layout.words > MOST_DENSE_WORDS:
+        notes += (f"{entry.label} takes no sparse input, so it sees the {MOST_DENSE_WORDS} commonest words.",)
 
-    options, classes = entry.settings(recipe.model_options), np.flatnonzero(after).tolist()
-    model = entry.make(
-        Brief(options, split.plan.seed, encoder.layout, classes, task.positive_code, int(before.argmax()))
-    )
-    columns, notes, layout = None, rows.notes, encoder.layout
-    if layout.words and not get_tags(model).input_tags.sparse:
-        commonest = np.argsort(-X[:, layout.first_word :].getnnz(axis=0), kind="stable")[:MOST_DENSE_WORDS]
-        columns = np.concatenate([np.arange(layout.first_word), layout.first_word + np.sort(commonest)])
-        if layout.words > MOST_DENSE_WORDS:
-            notes += (f"{entry.label} takes no sparse input, so it sees the {MOST_DENSE_WORDS} commonest words.",)
-    cells = len(rows.y) * (len(columns) if columns is not None else layout.first_word)
-    require_memory(
-        20 * cells + entry.bytes_per_row(options) * len(rows.y), f"{entry.label} on this table", "Use a sample"
-    )
+    width = encoder.layout.first_word if columns is None else len(columns)
+    row_bytes = 20 * width + entry.bytes_per_row(entry.settings(recipe.model_options))
+    require_memory(row_bytes * len(rows.y), f"{entry.label} on this table", "Use a sample")
     X = rows.matrix(X) if columns is None else dense(rows.matrix(X)[:, columns])
-    return Fitted(encoder, columns, entry.id, model, balance, notes), Rows(
-        X, rows.y, None if (weights == 1).all() else weights
-    )
+    training = Rows(X, rows.y, None if (weights == 1).all() else weights)
+    return Fitted(encoder, columns, entry.id, model, balance, rows.steps, notes), training
 
 
 def watched_rows(task: Task, fitted: Fitted, held: Split) -> Rows:

@@ -148,7 +148,7 @@ def _along(values: pd.Series, levels: list[str] | None, turns: Array) -> Array:
 
 def _tomek_pairs(task: Task, sampling: Sampling, everything: Array, seed: int) -> Array:
     steps = _resampled(task, sampling, seed).steps
-    if not steps or not isinstance(steps[-1], TomekLinks):
+    if not steps or not isinstance(steps[-1].sampler, TomekLinks):
         return np.zeros((0, 2), dtype=int)
     start = _resampled(task, sampling.before or Sampling(), seed)
     nearest = nearest_other(everything[start.rows], start.y)

@@ -19,6 +19,7 @@ from imbcore.evaluation.goals import BEST_OF, Goal
 from imbcore.evaluation.metrics import METRICS, OVER_ALL_THRESHOLDS, Counts, Curve
 from imbcore.techniques.models import MODELS
 from imbcore.techniques.recipe import TUNABLE, Recipe, check_fits
+from imbcore.techniques.resampling import Step
 from imbcore.values import Array, Label, listed, ratio_text
 from imbcore.workers import in_parallel
 
@@ -31,11 +32,12 @@ class Fold:
     recipe: Recipe
     scores: Array
     balance: Balance
+    steps: tuple[Step, ...]
     notes: tuple[str, ...]
 
     @classmethod
     def of(cls, task: Task, recipe: Recipe, split: Split, fitted: Fitted) -> "Fold":
-        return cls(split, recipe, held_out_scores(task, split, fitted), fitted.balance, fitted.notes)
+        return cls(split, recipe, held_out_scores(task, split, fitted), fitted.balance, fitted.steps, fitted.notes)
 
 
 def curve_of(task: Task, folds: Sequence[Fold], costs: Array | None = None) -> Curve:

@@ -1,6 +1,7 @@
 """A script's fit loop, in plain scikit-learn and imbalanced-learn."""
 
 import textwrap
+from dataclasses import replace
 from typing import Any
 
 from imblearn.over_sampling import SMOTEN, SMOTENC
@@ -12,8 +13,9 @@ from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, StandardScaler
 from sklearn.utils.class_weight import compute_sample_weight
 
 from imbcore.data.task import Task
-from imbcore.evaluation.fitting import coded, resampled, set_up
-from imbcore.evaluation.folds import Validation, splits
+from imbcore.evaluation.fitting import coded, prepared, untrained
+from imbcore.evaluation.folds import Validation
+from imbcore.evaluation.runs import evaluate, finished_run
 from imbcore.export.source import Code, Source
 from imbcore.techniques.encoding import DATE_PARTS, MISSING, MOST_LEVELS
 from imbcore.techniques.recipe import Recipe
@@ -26,16 +28,18 @@ def plain_loop(source: Source, task: Task, recipe: Recipe, plan: Validation) -> 
     special = recipe.tune or recipe.weight_column or recipe.calibration != "none" or recipe.model == "network"
     if special or (task.choices.lemmatise and task.columns_of("text")):
         return None
-    cuts, coder = splits(task, plan), coded(task)[0]
-    each = [resampled(task, cut, recipe.sampling) for cut in cuts]
-    fitted, _ = set_up(task, recipe, cuts[0])
-    steps, layout = each[0].steps, fitted.encoder.layout
+    # Any run with this sampling shows what its samplers were, and the dummy's costs least.
+    sampling_alone = replace(recipe, model="dummy", model_options={}, weights=None)
+    each = (finished_run(task, recipe, plan) or evaluate(task, sampling_alone, plan)).folds
+    (model, columns), (encoder, _) = untrained(task, recipe, each[0].split), prepared(task, each[0].split)
+    steps, layout, coder = [step.sampler for step in each[0].steps], encoder.layout, encoder.coder
     by_codes = any(isinstance(step, SMOTENC | SMOTEN) for step in steps)
-    forms = {tuple(Source().value(step, sampling_strategy=None) for step in result.steps) for result in each}
+    forms = {tuple(Source().value(step.sampler, sampling_strategy=None) for step in result.steps) for result in each}
     if (
         len(forms) > 1
-        or fitted.columns is not None
-        or (each[0].made is not None and layout.has_categories and not by_codes)  # needs snapping to real levels
+        or columns is not None
+        # Made rows need moving to real levels.
+        or (any(step.made_rows for step in each[0].steps) and layout.has_categories and not by_codes)
         or (by_codes and any(len(levels) >= MOST_LEVELS for levels in coder.levels.values()))
         # Most pairs of texts are equally far apart, so rounding alone would pick the neighbours.
         or (layout.words and (recipe.model == "knn" or (steps and not recipe.sampler.startswith("random"))))
@@ -62,7 +66,7 @@ def plain_loop(source: Source, task: Task, recipe: Recipe, plan: Validation) -> 
             parts.append(("one_hot", OneHotEncoder(handle_unknown="ignore"), Code(f"slice({plain}, None)")))
             body.append(f"encode = {source.call(ColumnTransformer, parts, sparse_threshold=0)}")
             body.append("X_train, X_test = encode.fit_transform(X_train), encode.transform(X_test)")
-    body.append(f"model = {source.value(fitted.model)}")
+    body.append(f"model = {source.value(model)}")
     weights = ""
     if recipe.weights is not None:
         by_class = dict(enumerate(class_weights(recipe.weights, task, task.counts)))
@@ -70,7 +74,7 @@ def plain_loop(source: Source, task: Task, recipe: Recipe, plan: Validation) -> 
         body.append(f"weights = {source.call(compute_sample_weight, given, Code('y_train'))}  # after resampling")
         weights = ", sample_weight=weights if (weights != 1).any() else None"
     body.append(f"model.fit(X_train, y_train{weights})")
-    if hasattr(fitted.model, "predict_proba"):
+    if hasattr(model, "predict_proba"):
         body.append("scores[test] = model.predict_proba(X_test)[:, list(model.classes_).index(POSITIVE)]")
     elif len(task.classes) == 2:
         body.append(f"scores[test] = 1 / (1 + np.exp({'-' * task.positive_code}model.decision_function(X_test)))")
@@ -119,7 +123,7 @@ def _preparation(source: Source, task: Task, by_codes: bool) -> tuple[str, Code]
         ordinal = OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=-1)
         one_hot = OneHotEncoder(handle_unknown="infrequent_if_exist", max_categories=MOST_LEVELS)
         parts.append(("categories", ordinal if by_codes else one_hot, Code("categories")))
-    for number, name in enumerate(coder.vectorisers, start=1):
+    for number, name in enumerate(coder.vocabularies, start=1):
         lines.append(f'X[{name!r}] = X[{name!r}].astype("str").fillna("")')
         parts.append((f"text {number}", TfidfVectorizer(stop_words="english" if choices.stop_words else None), name))
-    return "\n".join(lines), source.call(ColumnTransformer, parts, sparse_threshold=int(bool(coder.vectorisers)))
+    return "\n".join(lines), source.call(ColumnTransformer, parts, sparse_threshold=int(bool(coder.vocabularies)))

@@ -18,7 +18,8 @@ from imbcore.figures.style import (
     named_rows,
     shades_of,
 )
-from imbcore.techniques.encoding import Words, spelled
+from imbcore.techniques.encoding import spelled
+from imbcore.techniques.words import count_words
 from imbcore.values import percent, ratio_text
 
 MOST_BARS = 12
@@ -57,8 +58,10 @@ def column_by_class(task: Task, name: str) -> go.Figure:
             spans = pd.cut(keys.clip(*ends) if ends[0] < ends[1] else keys, 30, precision=12)
             keys = pd.Series(spans.cat.categories.mid.take(spans.cat.codes), keys.index)
     elif kind == "text":
-        words = values.fillna("").iloc[:20_000].map(Words(stop_words=True, lemmatise=False)).map(set).explode()
-        keys, y = words.dropna(), y.iloc[:20_000]
+        counts, words = count_words(values, stop_words=True)
+        commonest = np.argsort(-counts.getnnz(axis=0), kind="stable")[: 10 * MOST_BARS]
+        rows, at = counts[:, commonest].nonzero()
+        keys = pd.Series(words[commonest][at], rows)
     else:
         keys = spelled(values)
     shares = (

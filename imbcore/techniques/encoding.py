@@ -6,13 +6,11 @@ result equals scikit-learn's imputer, scaler, one-hot encoder and TF-IDF vectori
 """
 
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
 from sklearn.preprocessing import normalize
 
 from imbcore.data.columns import as_kind
@@ -20,6 +18,7 @@ from imbcore.data.labels import distinct, match_labels
 from imbcore.data.task import Choices, Task
 from imbcore.errors import ImbcoreError
 from imbcore.memory import require_memory
+from imbcore.techniques.words import count_words, weightiest_words
 from imbcore.values import Array, Matrix
 
 DATE_PARTS = ("year", "month", "day", "day_of_week", "hour")
@@ -44,35 +43,12 @@ class Coded:
 
 
 @dataclass(frozen=True)
-class Words:
-    """Splits text into lower-case words, as scikit-learn does, then drops stop words and lemmatises."""
-
-    stop_words: bool
-    lemmatise: bool
-
-    def __call__(self, text: str) -> list[str]:
-        words = _splitter()(text)
-        if self.stop_words:
-            words = [word for word in words if word not in ENGLISH_STOP_WORDS]
-        if self.lemmatise:
-            import simplemma
-
-            words = [simplemma.lemmatize(word, lang="en").lower() for word in words]
-        return words
-
-
-@cache
-def _splitter() -> Any:
-    return CountVectorizer().build_analyzer()
-
-
-@dataclass(frozen=True)
 class Coder:
     numbers: list[str]
     dates: list[str]
     flags: list[str]
     levels: dict[str, list[str]]
-    vectorisers: dict[str, CountVectorizer]
+    vocabularies: dict[str, pd.Index]
     choices: Choices
 
     @classmethod
@@ -83,20 +59,18 @@ class Coder:
         numeric = [name for name in categories if pd.api.types.is_numeric_dtype(frame[name])]
         flags = [name for name in numeric if distinct(frame[name], 2) == 2]
         levels = {name: sorted(spelled(frame[name]).unique()) for name in categories if name not in flags}
-        words = Words(choices.stop_words, choices.lemmatise)
-        vectorisers = {name: CountVectorizer(analyzer=words, dtype=float) for name in task.columns_of("text")}
-        counts = []
-        for name, vectoriser in vectorisers.items():
-            try:
-                counts.append(vectoriser.fit_transform(frame[name].fillna("")))
-            except ValueError as error:
-                raise ImbcoreError(f'"{name}" holds no words. Give it another kind, or ignore it.') from error
-        coder = cls(task.columns_of("number"), task.columns_of("date"), flags, levels, vectorisers, choices)
-        return coder, Coded(coder._numbers(frame), coder._levels(frame), tuple(counts))
+        counts, vocabularies = {}, {}
+        for name in task.columns_of("text"):
+            counts[name], vocabularies[name] = count_words(frame[name], choices.stop_words, choices.lemmatise)
+            if vocabularies[name].empty:
+                raise ImbcoreError(f'"{name}" holds no words. Give it another kind, or ignore it.')
+        coder = cls(task.columns_of("number"), task.columns_of("date"), flags, levels, vocabularies, choices)
+        return coder, Coded(coder._numbers(frame), coder._levels(frame), tuple(counts.values()))
 
     def code(self, frame: pd.DataFrame) -> Coded:
         """Other rows, with the task's columns and kinds."""
-        counts = (vectoriser.transform(frame[name].fillna("")) for name, vectoriser in self.vectorisers.items())
+        how = (self.choices.stop_words, self.choices.lemmatise)
+        counts = (count_words(frame[name], *how, known)[0] for name, known in self.vocabularies.items())
         return Coded(self._numbers(frame), self._levels(frame), tuple(counts))
 
     def _numbers(self, frame: pd.DataFrame) -> Array:
@@ -163,14 +137,14 @@ class Encoder:
             _slots(np.bincount(codes, minlength=len(levels)))
             for codes, levels in zip(training.levels.T, coder.levels.values(), strict=True)
         ]
-        self.vocabularies, self.idfs = [], []
+        self.seen_words, self.idfs = [], []
         for counts in training.words:
             documents = np.bincount(counts.indices, minlength=counts.shape[1])
-            self.vocabularies.append(np.flatnonzero(documents))
+            self.seen_words.append(np.flatnonzero(documents))
             self.idfs.append(np.log((1 + len(numbers)) / (1 + documents[documents > 0])) + 1)
         edges = np.cumsum([numbers.shape[1], *(slots.max() + 1 for slots in self.slots)]).tolist()
         blocks = tuple(map(slice, edges, edges[1:]))
-        self.layout = Layout(continuous, len(coder.flags), blocks, sum(map(len, self.vocabularies)))
+        self.layout = Layout(continuous, len(coder.flags), blocks, sum(map(len, self.seen_words)))
 
     def _filled(self, numbers: Array) -> Array:
         missing = np.isnan(numbers)
@@ -185,12 +159,13 @@ class Encoder:
         for codes, slots, block in zip(coded.levels.T, self.slots, self.layout.blocks, strict=True):
             known = np.flatnonzero(slots[codes] >= 0)
             X[known, block.start + slots[codes[known]]] = 1
-        texts = [
-            normalize(counts[:, vocabulary] @ sparse.diags(idf))
-            for counts, vocabulary, idf in zip(coded.words, self.vocabularies, self.idfs, strict=True)
-            if len(vocabulary)
-        ]
-        return sparse.hstack([sparse.csr_matrix(X), *texts], format="csr").sorted_indices() if texts else X
+        parts = [sparse.csr_matrix(X)] if self.layout.words and X.shape[1] else []
+        for counts, seen, idf in zip(coded.words, self.seen_words, self.idfs, strict=True):
+            if len(seen):
+                parts.append(weights := counts[:, seen])
+                weights.data *= idf[weights.indices]
+                normalize(weights, copy=False)
+        return X if not parts else parts[0] if len(parts) == 1 else sparse.hstack(parts, format="csr")
 
     def original_units(self, X: Matrix) -> pd.DataFrame:
         """Rows of the matrix as the user's columns again. Text comes back as its weightiest words."""
@@ -208,14 +183,9 @@ class Encoder:
             named[slots[-1]] = OTHER
             columns[name] = pd.Series(plain[:, block].argmax(axis=1)).map(named)
         start = layout.first_word
-        for (name, vectoriser), vocabulary in zip(coder.vectorisers.items(), self.vocabularies, strict=True):
-            words, part = (
-                vectoriser.get_feature_names_out()[vocabulary],
-                X[:, start : start + len(vocabulary)],
-            )
-            spans = map(slice, part.indptr, part.indptr[1:])
-            columns[name] = [" ".join(words[part.indices[s][np.argsort(-part.data[s])[:20]]]) for s in spans]
-            start += len(vocabulary)
+        for (name, words), seen in zip(coder.vocabularies.items(), self.seen_words, strict=True):
+            columns[name] = weightiest_words(X[:, start : start + len(seen)], words[seen])
+            start += len(seen)
         return pd.DataFrame(columns)
 
 

@@ -2,14 +2,18 @@
 
 Float32 matrix products shortlist each row's neighbours, and float64 ranks the shortlist. Wherever that
 could differ from scikit-learn (a tie, or a shortlist that rounding may have cut short), scikit-learn decides.
+Large sets of texts are the exception: most have several rows equally near, and any of those is taken.
 """
 
 import hashlib
+from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
 from cachetools import cached
+from scipy import sparse
 from sklearn.neighbors import NearestNeighbors
+from sklearn.utils.extmath import row_norms
 
 from imbcore.cache import resamplings
 from imbcore.techniques.encoding import dense
@@ -18,6 +22,8 @@ from imbcore.workers import checkpoint
 
 SHARED_DEPTH = 4  # serves Tomek links and ENN alike
 SPARE = 2
+WIDEST_DENSE = 500
+MANY_TEXTS = 2000
 CELLS_AT_ONCE = 2**21
 
 
@@ -31,46 +37,62 @@ class FastNeighbours(NearestNeighbors):
     def kneighbors(self, X: Matrix, n_neighbors: int | None = None, return_distance: bool = True) -> Any:
         k, rows = n_neighbors or self.n_neighbors, self.rows_
         depth = max(k, SHARED_DEPTH) + SPARE
-        # A k-d tree wins in few dimensions, and text is too wide to make dense.
-        if not (6 < rows.shape[1] <= 500 and depth <= min(30, rows.shape[0])):
+        (size, width), is_text = rows.shape, sparse.issparse(rows) and rows.shape[1] > WIDEST_DENSE
+        # A k-d tree wins in few dimensions, and a few texts take no time.
+        if width <= 6 or depth > min(30, size) or (is_text and size < MANY_TEXTS):
             return NearestNeighbors(n_neighbors=k).fit(rows).kneighbors(X, return_distance=return_distance)
-        squares, found, slack = _shortlist(dense(rows), dense(X), depth)
+        squares, found, slack = _shortlist(*((rows, X) if is_text else (dense(rows), dense(X))), depth)
         tied = (np.diff(squares[:, : k + 1]) <= 1e-5 * slack[:, None]).any(axis=1)
-        unsure = np.flatnonzero(tied | (squares[:, -1] - squares[:, k - 1] <= slack))
+        unsure = np.flatnonzero((tied | (squares[:, -1] - squares[:, k - 1] <= slack)) & (not is_text))
         distances, found = np.sqrt(squares[:, :k]), found[:, :k].astype(np.intp)
         if len(unsure):
             distances[unsure], found[unsure] = NearestNeighbors(n_neighbors=k).fit(rows).kneighbors(X[unsure])
         return (distances, found) if return_distance else found
 
 
-def _contents(rows: Array, queries: Array, depth: int) -> tuple[object, ...]:
-    digests = (hashlib.sha256(np.ascontiguousarray(part).data).digest() for part in (rows, queries))
-    return (*digests, rows.shape, depth)
+def _contents(rows: Matrix, queries: Matrix, depth: int) -> tuple[object, ...]:
+    arrays = (it for X in (rows, queries) for it in ((X.data, X.indices, X.indptr) if sparse.issparse(X) else (X,)))
+    return (*(hashlib.sha256(np.ascontiguousarray(it).data).digest() for it in arrays), rows.shape, depth)
 
 
 @cached(resamplings.entries, key=_contents, condition=resamplings.condition)
-def _shortlist(rows: Array, queries: Array, depth: int) -> tuple[Array, Array, Array]:
+def _shortlist(rows: Matrix, queries: Matrix, depth: int) -> tuple[Array, Array, Array]:
     """Each query's likely nearest rows with their exact squared distances, and how far float32 may be off."""
+    size, count = rows.shape[0], queries.shape[0]
     # The nearest rows lie in the groups with the smallest minima, and a minimum is far cheaper than a sort.
-    members = max(1, int(np.sqrt(len(rows) / depth)))
-    groups = -(-len(rows) // members)
-    right = np.zeros((members * groups, rows.shape[1] + 1), dtype=np.float32)
-    right[:, -1] = np.finfo(np.float32).max / 4
-    right[: len(rows), :-1], right[: len(rows), -1] = -2 * rows, np.einsum("ij,ij->i", rows, rows)
-    left = np.column_stack([queries, np.ones(len(queries))]).astype(np.float32)
-    step = int(np.clip(CELLS_AT_ONCE // len(right), 64, 1024))
-    buffer = np.empty((step, len(right)), dtype=np.float32)
-    squares, found = np.empty((len(queries), depth)), np.empty((len(queries), depth), dtype=np.int32)
-    for start in range(0, len(queries), step):
+    members = max(1, int(np.sqrt(size / depth)))
+    groups = -(-size // members)
+    product = _rough_distances(rows, members * groups)
+    step = int(np.clip(CELLS_AT_ONCE // max(rows.shape), 64, 1024))
+    found = np.empty((count, depth), dtype=np.int32)
+    for start in range(0, count, step):
         checkpoint()
-        at = slice(start, start + step)
-        rough = np.matmul(left[at], right.T, out=buffer[: len(left[at])])
+        rough = product(queries[start : start + step])
         each = np.arange(len(rough))[:, None]
         best = rough.reshape(-1, members, groups).min(axis=1).argpartition(depth - 1)[:, :depth]
         near = (best[:, :, None] + groups * np.arange(members)).reshape(len(rough), -1)
-        near = near[each, rough[each, near].argpartition(depth - 1)[:, :depth]]
-        gaps = rows[near] - queries[at, None]
-        exact = np.einsum("ijk,ijk->ij", gaps, gaps)
-        order = exact.argsort()
-        squares[at], found[at] = exact[each, order], near[each, order]
-    return squares, found, 1e-5 * (np.einsum("ij,ij->i", queries, queries) + squares[:, -1])
+        found[start : start + step] = near[each, rough[each, near].argpartition(depth - 1)[:, :depth]]
+    squares = np.column_stack([row_norms(rows[near] - queries, squared=True) for near in found.T])
+    squares, found = (np.take_along_axis(part, squares.argsort(), axis=1) for part in (squares, found))
+    return squares, found, 1e-5 * (row_norms(queries, squared=True) + squares[:, -1])
+
+
+def _rough_distances(rows: Matrix, padded: int) -> Callable[[Matrix], Array]:
+    """Gives a line for each query: |row|² − 2 row·query, which orders rows as distance does. Padding is far."""
+    norms = np.full((padded, 1), np.finfo(np.float32).max / 4, dtype=np.float32)
+    norms[: rows.shape[0], 0] = row_norms(rows, squared=True)
+    if not sparse.issparse(rows):
+        right = np.hstack([np.pad(-2 * rows.astype(np.float32), [(0, padded - len(rows)), (0, 0)]), norms]).T
+        return lambda queries: np.column_stack([queries, np.ones(len(queries))]).astype(np.float32) @ right
+    doubled = -2 * rows.astype(np.float32)
+    doubled.resize(padded, rows.shape[1])
+    left = sparse.hstack([doubled, sparse.csr_matrix(norms)], format="csr")
+
+    def product(queries: Matrix) -> Array:
+        # Sparse times dense costs a row's few words for each pair, and runs along memory.
+        columns = np.zeros((left.shape[1], queries.shape[0]), dtype=np.float32)
+        queries.astype(np.float32).T.toarray(out=columns[:-1])
+        columns[-1] = 1
+        return (left @ columns).T
+
+    return product

@@ -41,13 +41,21 @@ class Sampling:
 
 
 @dataclass(frozen=True)
+class Step:
+    """A sampler that was run: unfitted, as a script would write it."""
+
+    sampler: BaseSampler
+    made_rows: bool
+
+
+@dataclass(frozen=True)
 class Resampled:
     """The rows after resampling, as positions in the original rows followed by the `made` ones."""
 
     rows: Array
     y: Array
     made: Matrix = None
-    steps: tuple[BaseSampler, ...] = ()  # unfitted, as a script would write them
+    steps: tuple[Step, ...] = ()
     notes: tuple[str, ...] = ()
 
     @classmethod
@@ -127,7 +135,8 @@ def apply_step(
         notes.append(f"{entry.label} found no rows to {'add' if entry.action == 'grows' else 'remove'}.")
     elif isinstance(strategy, dict) and any(abs(after[c] - n) > 0.05 * n + 2 for c, n in strategy.items()):
         notes.append(f"{entry.label} does not hit the amount asked for. The counts shown are those achieved.")
-    return replace(result, steps=(*start.steps, step), notes=(*notes, *request.notes))
+    steps = (*start.steps, Step(step, result.made is not start.made))
+    return replace(result, steps=steps, notes=(*notes, *request.notes))
 
 
 def _run(sampler: BaseSampler, X: Matrix, start: Resampled, layout: Layout) -> Resampled:

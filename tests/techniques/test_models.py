@@ -10,7 +10,6 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import imbcore
 from imbcore import ImbcoreError, Recipe, Task, Validation
-from imbcore.techniques.encoding import Words
 from imbcore.techniques.weights import row_loss
 from tests import tables
 
@@ -36,10 +35,6 @@ def test_preprocessing_equals_scikit_learns_fitted_inside_each_fold(fill, stop_w
     pipeline = make_pipeline(prepare, LogisticRegression())
     expected = cross_val_predict(pipeline, frame, frame.kind, cv=FOLDS, method="predict_proba")[:, 1]
     np.testing.assert_allclose(imbcore.evaluate(task).scores["score"], expected, atol=1e-8)
-
-
-def test_lemmatising_joins_the_forms_of_a_word():
-    assert Words(stop_words=True, lemmatise=True)("The winners claimed prizes") == ["winner", "claim", "prize"]
 
 
 def test_a_column_that_is_empty_in_one_fold_does_not_stop_boosting():
