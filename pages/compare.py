@@ -6,16 +6,18 @@ navigation.require_menu()
 
 import streamlit as st
 
-from imbcore.evaluation.comparison import Comparison, compare_stepwise, steadier
+from imbcore.evaluation.comparison import steadier
 from imbcore.evaluation.metrics import METRICS
 from imbcore.figures import compared
 from pages.ui import jobs, journal, shell, state, studies
-from pages.ui.text import aside, chart, plain, say
+from pages.ui.charts import chart
+from pages.ui.navigation import frame
+from pages.ui.text import aside, say
 
 if st.session_state.pop("go to", None):
     st.switch_page(navigation.page("lab"))
 task, view = shell.task(), state.view()
-with st.sidebar:
+with frame().sidebar:
     studies.chooser(task)
     at_default = st.toggle(
         "Side metrics at 0.5",
@@ -27,27 +29,13 @@ shell.describe(task, plan)
 recipes = list(dict.fromkeys([*view.study.recipes(goal.aim), view.recipe]))
 jobs.ask_first(task, recipes, plan)
 journal.of(task).note(task, recipes)
-verdict, table = st.empty(), st.empty()
-
-
-def draw(so_far: Comparison) -> None:
-    verdict.info(so_far.conclusion, icon=":material/hourglass:")
-    with table.container():
-        studies.table(so_far)
-
-
-comparison = jobs.follow(
-    "Comparing", (task.token, *recipes, plan, goal), lambda: compare_stepwise(task, recipes, plan, goal), draw
-)
+comparison = studies.judged(task, recipes, plan, goal, at_default)
 journal.of(task).compared = {task.token: comparison.finished}
-(verdict.success if comparison.is_complete else verdict.info)(plain(comparison.conclusion), icon=":material/gavel:")
-with table.container():
-    studies.table(comparison, "_default" * at_default, clickable=True)
-    side = "threshold 0.5" if at_default else "the tuned threshold"
-    aside(
-        f"{METRICS[goal.aim].label} at threshold 0.5 and at a threshold tuned on the other folds; the last four "
-        f"columns are at {side}. All are means over the folds. The dummy can only flag no one or everyone."
-    )
+side = "threshold 0.5" if at_default else "the tuned threshold"
+aside(
+    f"{METRICS[goal.aim].label} at threshold 0.5 and at a threshold tuned on the other folds; the last four "
+    f"columns are at {side}. All are means over the folds. The dummy can only flag no one or everyone."
+)
 
 names = ["0.5 against tuned", "Differences", "Fold by fold", "Curves", "Tuning", "Would more data help?"]
 tabs = dict(zip(names, st.tabs(names, key="compare tab", on_change="rerun"), strict=True))

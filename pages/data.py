@@ -12,7 +12,9 @@ from imbcore.evaluation.fitting import coded
 from imbcore.figures import classes
 from imbcore.values import counted
 from pages.ui import controls, jobs, setup, shell, state, tables
-from pages.ui.text import aside, chart, say
+from pages.ui.charts import chart
+from pages.ui.navigation import frame
+from pages.ui.text import aside, say
 from pages.ui.view import UPLOAD
 
 PREVIEW_ROWS = 200
@@ -45,7 +47,7 @@ with st.container(key="slot-unread"):
         setup.reading_options(unread)
 
 task = shell.task()
-with st.sidebar:
+with frame().sidebar:
     if view.source.example == "shapes":
         controls.generator()
     setup.validation(task)
@@ -88,7 +90,7 @@ if reading.open:
         elif not unread:
             setup.reading_options(task.table)
 
-with st.session_state["message_slot"], shell.explaining():
+with frame().messages, shell.explaining():
     # What would stop every other page is better said here.
     splits(task, state.view().plan)
     jobs.result("Checking the columns", coded, task)

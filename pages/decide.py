@@ -11,12 +11,13 @@ from imbcore.figures.curves import Series
 from imbcore.figures.panel import Panel
 from imbcore.figures.style import recipe_colour
 from pages.ui import controls, deciding, downloads, jobs, journal, live, shell, state
+from pages.ui.navigation import frame
 from pages.ui.text import plain
 
 METRICS = ("cost", "recall", "precision", "f1", "f_beta", "accuracy", "balanced_accuracy", "false_positive_rate", "mcc")
 
 task, view = shell.task(), state.view()
-with st.sidebar:
+with frame().sidebar:
     deciding.goal_controls(task)
     controls.recipe(task)
 shell.describe(task)

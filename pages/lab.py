@@ -9,10 +9,12 @@ import streamlit as st
 from imbcore.figures import classes, curves
 from imbcore.figures.panel import Panel, series_of
 from pages.ui import controls, jobs, journal, live, shell, state
-from pages.ui.text import chart, notes, say
+from pages.ui.charts import chart, place
+from pages.ui.navigation import frame
+from pages.ui.text import notes, say
 
 task, view = shell.task(), state.view()
-with st.sidebar:
+with frame().sidebar:
     controls.recipe(task)
     about = "Moves the untouched model's threshold until it finds as many as the recipe does, to compare false alarms."
     state.control(st.toggle, "Threshold twin", "twin", help=about)
@@ -21,7 +23,7 @@ shell.describe(task)
 run = jobs.run_of(task, view.recipe, view.plan.once)
 untouched = jobs.run_of(task, view.recipe.untouched, view.plan.once)
 journal.of(task).note(task, [view.recipe.untouched, view.recipe])
-with st.sidebar:
+with frame().sidebar:
     controls.class_counts(task, run)
 with st.container(key="slot-notes"):
     notes(run.notes)
@@ -36,7 +38,7 @@ with beside:
     if st.toggle(
         "Show the reliability curve", help="Honest scores lie on the diagonal. Repairs are under More options."
     ):
-        chart(curves.reliability([baseline, chosen]), "Reliability curve")
+        chart(curves.reliability([baseline, chosen]), "Reliability curve", at=place("reliability"))
     st.page_link(navigation.page("compare"), label="Is the difference real? Compare", icon=":material/arrow_forward:")
 
 if len(task.classes) > 2:

@@ -12,6 +12,7 @@ from imbcore.data.examples import examples
 from pages.ui import jobs, shell, state, tables
 from pages.ui.glossary import GLOSSARY
 from pages.ui.lesson import facts, lessons
+from pages.ui.navigation import frame
 from pages.ui.text import aside
 from pages.ui.view import UPLOAD
 
@@ -20,14 +21,14 @@ titles = {it.id: f"Case study: {it.title}" if it.table_shape else f"{it.number}.
 titles["glossary"] = "Glossary"
 chosen = view.lesson if view.lesson in titles else next(iter(titles))
 if view.lesson not in (None, chosen):
-    st.session_state["message_slot"].warning("The link names a lesson that does not exist, so here is the first.")
+    frame().messages.warning("The link names a lesson that does not exist, so here is the first.")
 
 
 def go_to(lesson: str, step: int = 1) -> None:
     state.update({"lesson": lesson, "step": step})
 
 
-with st.sidebar:
+with frame().sidebar:
     state.bound(
         st.radio,
         "Lessons",
@@ -38,7 +39,7 @@ with st.sidebar:
         format_func=titles.get,
         help="Each takes 5 to 10 minutes, and has its own link.",
     )
-st.session_state["title_slot"].title(titles[chosen], anchor=False)
+frame().title.title(titles[chosen], anchor=False)
 if chosen == "glossary":
     for heading, terms in GLOSSARY.items():
         st.subheader(heading, anchor=False)

@@ -15,12 +15,13 @@ from imbcore.figures.curves import Series
 from imbcore.figures.panel import Panel
 from imbcore.figures.style import GREY
 from pages.ui import controls, journal, live, networks, shell, state
+from pages.ui.navigation import frame
 from pages.ui.text import aside, notes
 
 task, view = shell.task(), state.view()
 recipe = view.recipe if view.recipe.model == "network" else replace(view.recipe, model="network", model_options={})
 
-with st.sidebar:
+with frame().sidebar:
 
     def edit(options: dict[str, object]) -> None:
         state.update({"recipe": recipe, "recipe.model_options": options})

@@ -13,13 +13,15 @@ from imbcore.export.files import csv_bytes
 from imbcore.figures import curves, resampled
 from imbcore.techniques.weights import relative_weight
 from pages.ui import controls, jobs, shell, state, tables
-from pages.ui.text import aside, chart, notes, say
+from pages.ui.charts import chart, place
+from pages.ui.navigation import frame
+from pages.ui.text import aside, notes, say
 
 PROJECTION = ""
 
 task, view = shell.task(), state.view()
 recipe, flat = view.recipe, inspection.is_flat(task)
-with st.sidebar:
+with frame().sidebar:
     controls.recipe(task)
     if view.source.example == "shapes":
         with st.expander("Generator", expanded=True):
@@ -64,7 +66,9 @@ for column, stage, shown in zip(st.columns(2), ("Before", "After"), (recipe.unto
         grid = jobs.result(f"Fitting {shown.label}", inspection.score_grid, task, shown, view.plan, axes)
     with column:
         st.subheader(f"{stage}: {resampled.sizes(picture, after)}", anchor=False)
-        chart(resampled.scatter(task, picture, after, grid, view.cut), f"{stage} resampling", key=stage)
+        chart(
+            resampled.scatter(task, picture, after, grid, view.cut), f"{stage} resampling", at=place(stage), key=stage
+        )
 with st.container(key="slot-notes"):
     notes(picture.notes)
 
@@ -73,7 +77,7 @@ with left:
     st.subheader("What a class weight does instead", anchor=False)
     weight = relative_weight(recipe.weights, task, resampled.after_counts(picture))
     say(curves.loss_reading(weight, task.positive_name))
-    chart(curves.weighted_loss(weight, task.positive_name, task.negative_name), "The loss of one row")
+    chart(curves.weighted_loss(weight, task.positive_name, task.negative_name), "The loss of one row", at=place("loss"))
 with right:
     st.subheader("Take the resampled table", anchor=False)
     st.dataframe(picture.counts.set_axis(task.class_names).rename(columns=str))

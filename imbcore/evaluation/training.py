@@ -81,8 +81,9 @@ class Training:
             verdict = f"It overfits: {course}, while training loss kept falling."
         else:
             verdict = f"It does not clearly overfit: {course}."
+        stage = "" if self.is_complete else f"After {len(self.history)} of {self.epochs} epochs: "
         return (
-            f"{verdict} On the validation rows it is {last['val_accuracy']:.1%} accurate (always guessing the "
+            f"{stage}{verdict} On the validation rows it is {last['val_accuracy']:.1%} accurate (always guessing the "
             f"majority: {self.majority:.1%}), with a recall of {last['val_recall']:.1%}."
         )
 

@@ -5,8 +5,9 @@ from imbcore.figures import curves
 from imbcore.figures.panel import series_of
 from imbcore.techniques.calibration import CALIBRATIONS
 from pages.ui import jobs
+from pages.ui.charts import chart, place
 from pages.ui.lesson import Facts, Lesson, Step, pick
-from pages.ui.text import chart, say
+from pages.ui.text import say
 from pages.ui.view import View
 
 BROKEN, REPAIRED = Recipe("random_over"), Recipe("random_over", calibration="prior")
@@ -23,7 +24,7 @@ def explore(task: Task) -> None:
     ]
     say(curves.calibration_reading(each[1]))
     with st.columns([2, 1])[0]:
-        chart(curves.reliability(each).update_layout(height=420), "Reliability curve")
+        chart(curves.reliability(each).update_layout(height=420), "Reliability curve", at=place("reliability"))
 
 
 def measure(task: Task) -> Facts:

@@ -7,9 +7,9 @@ from imbcore.data.generated import Shape
 from imbcore.evaluation.runs import curve_of
 from imbcore.figures import classes
 from pages.ui import studies
+from pages.ui.charts import chart, place
 from pages.ui.lesson import Facts, Lesson, Step, panel
 from pages.ui.tables import example_task
-from pages.ui.text import chart
 from pages.ui.view import Source, View
 
 FOLDS, SHUFFLES = 5, 20
@@ -31,6 +31,7 @@ def explore_folds(task: Task) -> None:
     chart(
         classes.positives_by_fold({"Plain folds": unstratified(task, seed), "Stratified folds": stratified}),
         "Positives in each fold",
+        at=place("folds"),
     )
 
 

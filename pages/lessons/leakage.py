@@ -8,8 +8,9 @@ from imbcore.evaluation.metrics import Curve
 from imbcore.figures import curves
 from imbcore.figures.style import GREY, POSITIVE
 from pages.ui import jobs, shell
+from pages.ui.charts import chart
 from pages.ui.lesson import Facts, Lesson, Step, pick
-from pages.ui.text import chart, say
+from pages.ui.text import say
 from pages.ui.view import Source, View
 
 SAMPLERS = {"SMOTE": "smote", "Random oversampling": "random_over"}

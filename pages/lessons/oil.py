@@ -21,9 +21,11 @@ RECIPES = {
 }
 
 
-def shown(*names: str) -> Callable[[Task], None]:
+def shown(*names: str) -> Callable[[Task], object]:
     recipes = [RECIPES[name] for name in names]
-    return lambda task: studies.table(jobs.result("Comparing", compare, task, recipes, PLAN, GOAL), "_default")
+    return lambda task: studies.table(
+        jobs.result("Comparing", compare, task, recipes, PLAN, GOAL), st.container(), at_default=True
+    )
 
 
 def measured(*names: str) -> Callable[[Task], Facts]:

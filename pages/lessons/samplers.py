@@ -4,8 +4,9 @@ from imbcore import SAMPLERS, Recipe, Task
 from imbcore.data.generated import Shape
 from imbcore.evaluation.inspection import Picture, picture
 from imbcore.figures import resampled
+from pages.ui.charts import chart, place
 from pages.ui.lesson import Facts, Lesson, Step, pick
-from pages.ui.text import chart, say
+from pages.ui.text import say
 from pages.ui.view import Source, View
 
 SHOWN = ("random_under", "random_over", "smote", "tomek")
@@ -29,6 +30,7 @@ def explore(task: Task) -> None:
                 resampled.scatter(task, drawn, after, None, 0.5),
                 "After" if after else "Before",
                 f"rows {after}",
+                place(f"rows-{after}"),
             )
 
 

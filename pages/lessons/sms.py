@@ -6,8 +6,8 @@ from imbcore.evaluation.fitting import prepared
 from imbcore.evaluation.folds import whole
 from imbcore.figures import classes
 from pages.ui import controls, jobs
+from pages.ui.charts import chart
 from pages.ui.lesson import Facts, Lesson, Step, panel, pick
-from pages.ui.text import chart
 from pages.ui.view import Source, View
 
 PLAN = Validation(kind="split", test_share=0.3, seed=1)

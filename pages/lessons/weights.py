@@ -2,8 +2,9 @@ import streamlit as st
 
 from imbcore import Recipe, Task, evaluate
 from imbcore.figures import curves
+from pages.ui.charts import chart, place
 from pages.ui.lesson import Facts, Lesson, Step, panel, pick
-from pages.ui.text import chart, say
+from pages.ui.text import say
 from pages.ui.view import View
 
 
@@ -16,7 +17,9 @@ def explore(task: Task) -> None:
     panel(task, Recipe(weights=times), Recipe("random_over", grow=times))
     with st.columns(2)[0]:
         say(curves.loss_reading(times, task.positive_name))
-        chart(curves.weighted_loss(times, task.positive_name, task.negative_name), "The loss of one row")
+        chart(
+            curves.weighted_loss(times, task.positive_name, task.negative_name), "The loss of one row", at=place("loss")
+        )
 
 
 def measure(task: Task) -> Facts:

@@ -1,4 +1,4 @@
-"""The app's own browser components. Each is NAME.js and NAME.css beside this file."""
+"""The app's own browser components. Each is NAME.js beside this file, with NAME.css if it has a look."""
 
 from functools import cache
 from pathlib import Path
@@ -9,10 +9,11 @@ import streamlit as st
 
 @cache
 def _sources(name: str) -> dict[str, str]:
-    return {kind: Path(__file__).with_name(f"{name}.{kind}").read_text(encoding="utf-8") for kind in ("js", "css")}
+    paths = {kind: Path(__file__).with_name(f"{name}.{kind}") for kind in ("js", "css")}
+    return {kind: path.read_text(encoding="utf-8") for kind, path in paths.items() if path.exists()}
 
 
 def mounted(name: str, data: dict[str, Any], **named: Any) -> None:
     # Registering is cheap, and must be repeated for each Streamlit runtime that a process starts.
     sources = _sources(name)
-    st.components.v2.component(name, js=sources["js"], css=sources["css"])(data=data, **named)
+    st.components.v2.component(name, js=sources["js"], css=sources.get("css"))(data=data, **named)

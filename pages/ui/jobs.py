@@ -14,6 +14,7 @@ from imbcore.evaluation.effort import ASK_FIRST_SECONDS, expected_seconds, rows_
 from imbcore.evaluation.runs import finished_run
 from imbcore.workers import Abandoned, Watch, watching
 from pages.ui import state
+from pages.ui.navigation import frame
 from pages.ui.text import plain
 
 T = TypeVar("T")
@@ -35,7 +36,7 @@ def follow(label: str, key: Hashable, steps: Callable[[], Iterable[T]], draw: Ca
     reached: list[T] = []
     stopped = st.session_state.get("stopped")
     if stopped and stopped[0] == (label, key):
-        with st.session_state["message_slot"].container(horizontal=True, vertical_alignment="center"):
+        with frame().messages.container(horizontal=True, vertical_alignment="center"):
             st.info(f"{plain(label)} was stopped. What had finished is kept.", icon=":material/pause:")
             st.button("Carry on", on_click=st.session_state.pop, args=("stopped", None))
         if draw is None or not stopped[1]:
@@ -65,8 +66,8 @@ def follow(label: str, key: Hashable, steps: Callable[[], Iterable[T]], draw: Ca
 def _show_progress(
     label: str, key: Hashable, watch: Watch, finished: Future[None], reached: list[T], draw: Callable[[T], None] | None
 ) -> None:
-    slot, drawn, drawn_at = st.session_state["progress_slot"], None, 0.0
-    number = next(st.session_state["job_numbers"])
+    slot, drawn, drawn_at = frame().progress, None, 0.0
+    number = next(frame().jobs)
     with slot.container(key=f"progress-{number}", horizontal=True, vertical_alignment="bottom", border=True):
         bar = st.progress(0.0, plain(label))
         st.button(

@@ -227,7 +227,7 @@ class Panel {
 
   attach() {
     for (const [chart, layer] of this.layers) {
-      const home = `st-key-live-chart-${chart}`;
+      const home = `st-key-chart-${chart}`;
       if (layer.parentElement?.classList.contains(home) && layer.isConnected) continue;
       layer.remove();
       document.getElementsByClassName(home)[0]?.append(layer);

@@ -11,8 +11,8 @@ from imbcore import Task
 from imbcore.cache import results
 from imbcore.figures.panel import CHARTS, Panel
 from pages.ui import state
+from pages.ui.charts import chart, place
 from pages.ui.component import mounted
-from pages.ui.text import chart
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,5 @@ def show(
         columns = columns or list(st.columns(across))
         with columns.pop(0).container(gap=None):
             st.markdown(f"**{CHARTS[name].title}**", help=CHARTS[name].help)
-            with st.container(key=f"live-chart-{name}"):
-                chart(figure, CHARTS[name].title)
+            chart(figure, CHARTS[name].title, at=place(name))
     return columns

@@ -1,10 +1,14 @@
 """The menu. It imports nothing heavy, so that the page's frame is on screen while the libraries load."""
 
 import sys
+from collections.abc import Iterator
 from contextvars import ContextVar
+from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 HERE = Path(__file__).parent
 PAGES = {
@@ -24,12 +28,24 @@ def page(name: str) -> st.Page:
     return st.Page(HERE.parent / f"{name}.py", title=title, icon=f":material/{icon}:", default=name == "lab")
 
 
-_framed = ContextVar("framed", default=False)
+@dataclass(frozen=True)
+class Frame:
+    """Places that every page has. They are made first, so that what a page adds never shifts them."""
+
+    title: DeltaGenerator
+    progress: DeltaGenerator
+    messages: DeltaGenerator
+    sidebar: DeltaGenerator
+    jobs: Iterator[int] = field(default_factory=count)
+
+
+_frame = ContextVar[Frame]("frame")
+frame = _frame.get
 
 
 def require_menu() -> None:
     """On a cold server, Streamlit runs a deep-linked page without app.py. This runs it inside the app instead."""
-    if not _framed.get():
+    if _frame.get(None) is None:
         run()
         st.stop()
 
@@ -40,17 +56,19 @@ def run() -> None:
     st.set_page_config(f"{current.title} · Imbalance Explorer", ":material/balance:", "wide", 320)
     st.logo(HERE / "logo.svg")
     st.html(STYLE)
-    st.session_state["title_slot"] = st.empty()
-    st.session_state["title_slot"].title(PAGES[name][2], anchor=False)
-    with st.empty():
-        if "pages.ui.shell" not in sys.modules:
-            st.info("Starting up. Soon you can pick a resampler, drag the threshold and watch the errors move.")
-        from pages.ui import shell
-
-        st.empty()
-    token = _framed.set(True)
+    title = st.title(PAGES[name][2], anchor=False)
+    st.container(key="phone-hint").caption("The controls and the other pages are behind **»** at the top.")
+    token = _frame.set(
+        Frame(title, st.empty(), st.container(key="slot-messages"), st.sidebar.container(key="controls"))
+    )
     try:
+        with st.empty():
+            if "pages.ui.shell" not in sys.modules:
+                st.info("Starting up. Soon you can pick a resampler, drag the threshold and watch the errors move.")
+            from pages.ui import shell
+
+            st.empty()
         with shell.around_page(name):
             current.run()
     finally:
-        _framed.reset(token)
+        _frame.reset(token)

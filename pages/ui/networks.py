@@ -12,7 +12,8 @@ from imbcore.evaluation.training import Grid, Training, grid_search, train_in_vi
 from imbcore.figures import network
 from imbcore.techniques.network.estimator import OPTIMISERS
 from pages.ui import jobs, journal
-from pages.ui.text import chart, plain, say
+from pages.ui.charts import chart, place
+from pages.ui.text import plain
 
 GRID_METRICS = ("roc_auc", "average_precision", "brier", "accuracy")
 
@@ -26,19 +27,18 @@ def watch(
 ) -> Training:
     """Train the network, with its curves growing as it goes."""
     jobs.ask_first(task, [recipe], Validation(kind="split"))
-    sentence, frames = st.empty(), count()
+    places, frames = {"sentence": st.container()}, count()
     st.html(network.legend(kept))
-    places = {}
     for name, column in zip(curves, st.columns(len(curves)), strict=True):
-        column.markdown(f"**{network.CURVES[name]}**")
-        places[name] = column.container(height=network.HEIGHT + 6, border=False).empty()
+        with column:
+            st.markdown(f"**{network.CURVES[name]}**")
+            places[name] = place(f"training-{name}")
 
     def draw(training: Training, frame: object = None) -> None:
-        stage = "" if training.is_complete else f"After {len(training.history)} of {training.epochs} epochs: "
-        sentence.info(plain(stage + training.reading), icon=":material/insights:")
-        for name, place in places.items():
-            with place:
-                chart(network.history(training, name, kept), f"{network.CURVES[name]} by epoch", f"{name} {frame}")
+        places["sentence"] = places["sentence"].info(plain(training.reading), icon=":material/insights:")
+        for name in curves:
+            figure, about = network.history(training, name, kept), f"{network.CURVES[name]} by epoch"
+            places[name] = chart(figure, about, f"{name} {frame}", places[name])
 
     key = (task.token, recipe, plan)
     training = jobs.follow(
@@ -85,11 +85,11 @@ def search(task: Task, recipe: Recipe, plan: Validation) -> None:
         format_func=lambda it: METRICS[it].label,
         help="The mean over the folds.",
     )
-    place, frames = st.empty(), count()
+    sentence, picture, frames = st.container(), place("grid"), count()
 
     def draw(table: pd.DataFrame) -> None:
-        with place.container():
-            say(network.grid_reading(table, str(metric)))
-            chart(network.heat_map(table, str(metric)), "Grid search heat map", f"grid {next(frames)}")
+        nonlocal sentence, picture
+        sentence = sentence.markdown(plain(network.grid_reading(table, metric)))
+        picture = chart(network.heat_map(table, metric), "Grid search heat map", f"grid {next(frames)}", picture)
 
     draw(jobs.follow("Searching the grid", job, lambda: grid_search(task, recipe, grid, plan), draw))

@@ -4,7 +4,6 @@ import gc
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from itertools import count
 
 import streamlit as st
 from cachetools import TTLCache, cached
@@ -13,9 +12,10 @@ from imbcore import ImbcoreError, ReadOptions, Task, Validation
 from imbcore.data.examples import RemoteFile, examples
 from imbcore.values import counted, listed, percent
 from imbcore.workers import single_threaded_blas
-from pages.ui import navigation, state, tables
+from pages.ui import charts, navigation, state, tables
 from pages.ui.component import mounted
 from pages.ui.jobs import Halt
+from pages.ui.navigation import frame
 from pages.ui.text import aside, plain
 from pages.ui.view import UPLOAD, Source
 
@@ -36,16 +36,13 @@ LARGE_TYPE = """<style>
 def around_page(name: str) -> Iterator[None]:
     state.read_address()
     state.write_address(name)
-    st.container(key="phone-hint").caption("The controls and the other pages are behind **»** at the top.")
-    st.session_state["progress_slot"] = st.empty()
-    st.session_state["job_numbers"] = count()
-    st.session_state["message_slot"] = st.container(key="slot-messages")
+    charts.keep_steady()
+    _sidebar_foot()
     for message in state.messages():
-        st.session_state["message_slot"].warning(plain(message), icon=":material/warning:")
+        frame().messages.warning(plain(message), icon=":material/warning:")
     with suppress(Halt), explaining(pointing=name not in ("data", "learn")):
         yield
     state.write_address(name)
-    _sidebar_foot()
     _collect_garbage()
 
 
@@ -89,7 +86,7 @@ def task() -> Task:
         fresh = Source(source.example, choices=entry.choices) if entry else Source(UPLOAD)
         if source == fresh:
             raise
-        st.session_state["message_slot"].warning(plain(f"{error} The table's defaults are used."))
+        frame().messages.warning(plain(f"{error} The table's defaults are used."))
         tables.switch_to(fresh, threshold=state.view().threshold)
         return tables.task_of(fresh)
 

@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from imbcore import MODELS, SAMPLERS, Goal, Recipe, Task, Validation, learning_curve, sweep
 from imbcore.evaluation import sweeps
-from imbcore.evaluation.comparison import BESIDE, Comparison
+from imbcore.evaluation.comparison import BESIDE, Comparison, compare_stepwise
 from imbcore.evaluation.goals import COMPARABLE, GOAL_OPTIONS
 from imbcore.evaluation.metrics import METRICS, OVER_ALL_THRESHOLDS
 from imbcore.evaluation.study import STUDIES, WEIGHTINGS
@@ -15,8 +16,9 @@ from imbcore.figures import compared, curves
 from imbcore.figures.style import REMEDIES, recipe_colour
 from imbcore.techniques.recipe import TUNABLE
 from pages.ui import controls, jobs, journal, state
+from pages.ui.charts import chart
 from pages.ui.state import bound, control
-from pages.ui.text import aside, chart, plain, say
+from pages.ui.text import aside, plain, say
 
 CUSTOM = "Your own"
 VERDICT_COLOURS = {
@@ -98,8 +100,27 @@ def _open_in_lab(comparison: Comparison) -> None:
     st.session_state["go to"] = "lab"
 
 
-def table(comparison: Comparison, suffix: str = "", clickable: bool = False) -> None:
-    """`suffix` is "_default" to show the side metrics at 0.5."""
+def judged(task: Task, recipes: list[Recipe], plan: Validation, goal: Goal, at_default: bool) -> Comparison:
+    """The conclusion and the table, which fill in as the recipes finish."""
+    verdict, rows = st.container(), st.container()
+
+    def draw(so_far: Comparison, clickable: bool = False) -> None:
+        nonlocal verdict, rows
+        box, icon = (verdict.success, "gavel") if so_far.is_complete else (verdict.info, "hourglass")
+        verdict = box(plain(so_far.conclusion), icon=f":material/{icon}:")
+        rows = table(so_far, rows, at_default, clickable)
+
+    job = (task.token, *recipes, plan, goal)
+    comparison = jobs.follow("Comparing", job, lambda: compare_stepwise(task, recipes, plan, goal), draw)
+    draw(comparison, clickable=True)
+    with st.container(key="slot-failures"):
+        for row in comparison.table.query("verdict == 'failed'").itertuples():
+            aside(f"{row.recipe} failed: {row.reason}")
+    return comparison
+
+
+def table(comparison: Comparison, at: DeltaGenerator, at_default: bool, clickable: bool = False) -> DeltaGenerator:
+    """`at_default` shows the side metrics at 0.5."""
     rows, metric = comparison.table, METRICS[comparison.goal.aim]
     number = lambda label, about, form="%.3f": st.column_config.NumberColumn(label, help=about, format=form)  # noqa: E731
     shown = pd.DataFrame(
@@ -134,13 +155,11 @@ def table(comparison: Comparison, suffix: str = "", clickable: bool = False) -> 
         }
     shown = shown.join(rows[["default", "tuned", "threshold"]])
     for name in BESIDE:
-        shown[name] = 100 * rows[name + suffix]
+        shown[name] = 100 * rows[name + "_default" * at_default]
         config[name] = number(
             "False pos." if name == "false_positive_rate" else METRICS[name].label, METRICS[name].meaning, "%.1f%%"
         )
-    st.dataframe(shown, column_config=config, hide_index=True, height="content", placeholder="–")
-    for row in rows[rows["verdict"] == "failed"].itertuples():
-        aside(f"{row.recipe} failed: {row.reason}")
+    return at.dataframe(shown, column_config=config, hide_index=True, height="content", placeholder="–")
 
 
 def overlaid_curves(comparison: Comparison) -> None:

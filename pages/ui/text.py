@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable
 
-import plotly.graph_objects as go
 import streamlit as st
 
 JOINER = "\N{WORD JOINER}"
@@ -30,8 +29,3 @@ def aside(sentence: str) -> None:
 def notes(sentences: Iterable[str]) -> None:
     if sentences := list(sentences):
         st.info(plain(" ".join(sentences)), icon=":material/info:")
-
-
-def chart(figure: go.Figure, about: str, key: str | None = None) -> None:
-    """`about` is read out in place of the picture."""
-    st.plotly_chart(figure, config={"displayModeBar": False}, alt=about, key=key)

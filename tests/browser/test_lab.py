@@ -105,9 +105,9 @@ def test_a_finger_drags_it_on_a_phone(visit, server, fraud):
 def test_both_curves_fit_the_screen_and_the_marker_sits_on_its_point(visit, server, fraud):
     page = visit(server.url + "/?example=fraud&sampler=smote&threshold=0.3")
     for name in ("roc", "precision_recall"):
-        box = page.locator(f".st-key-live-chart-{name}").bounding_box()
+        box = page.locator(f".st-key-chart-{name}").bounding_box()
         assert box["y"] + box["height"] <= 900
-    found, chart = (imbcore.evaluate(fraud, Recipe("smote")).metrics(0.3), page.locator(".st-key-live-chart-roc"))
+    found, chart = (imbcore.evaluate(fraud, Recipe("smote")).metrics(0.3), page.locator(".st-key-chart-roc"))
     plot, marker = chart.locator(".nsewdrag").bounding_box(), chart.locator(".live-dot.chosen").bounding_box()
     assert marker["x"] == pytest.approx(
         plot["x"] + plot["width"] * (found["false_positive_rate"] + 0.02) / 1.04, abs=1.5
