@@ -6,7 +6,7 @@ from benchmarks import classroom, core, honesty, network, page
 
 ALL = (
     page.lab,
-    page.other_pages,
+    page.every_page,
     page.large_upload,
     classroom.classroom,
     core.comparisons,

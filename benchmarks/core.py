@@ -15,11 +15,9 @@ from sklearn.model_selection import TunedThresholdClassifierCV, cross_val_predic
 
 import imbcore
 from benchmarks import plain
-from benchmarks.printing import heading, line, seconds
-from benchmarks.tables import table
+from benchmarks.printing import beside, heading, line, seconds
+from benchmarks.tables import KINDS, SIZES, table
 from imbcore import Goal, Recipe, Task, Validation
-
-SIZES = {1000: 0.05, 30_000: 0.01, 285_000: 0.0017}
 
 
 def comparisons() -> None:
@@ -82,7 +80,7 @@ def functions() -> None:
     heading(
         "Public functions on a fresh task: our seconds (times as fast as plain)", "Table", *names, "script", "report"
     )
-    for kind in ("numeric", "mixed", "text"):
+    for kind in KINDS:
         for rows, prevalence in SIZES.items():
             frame, cells = table(kind, rows, 30, prevalence), []
             task = Task.from_table(frame)
@@ -90,7 +88,7 @@ def functions() -> None:
                 # The plain way takes many minutes on the largest mixed and text tables.
                 fast = seconds(lambda it=ours, task=task: it(_fresh(task)))
                 skipped = kind != "numeric" and rows > 100_000 and cells
-                cells.append(f"{fast:.2g}" + ("" if skipped else f" ({seconds(theirs) / fast:.1f}x)"))
+                cells.append(f"{fast:.2g}" if skipped else beside(fast, seconds(theirs)))
             smote = Recipe("smote")
             decision, compared = (imbcore.decide(task, smote, Goal("f1")), imbcore.compare(task, [smote], Validation()))
             cells += [
@@ -120,7 +118,7 @@ def reading() -> None:
 
 def growth() -> None:
     heading("From 28,500 rows to 285,000: bytes to a SMOTE run", "Table", "Times the time", "Times the memory")
-    for kind in ("numeric", "mixed", "text"):
+    for kind in KINDS:
         costs = []
         for rows in (28_500, 285_000):
             contents = table(kind, rows, 30, 0.0017).to_csv(index=False).encode()

@@ -62,7 +62,7 @@ def chromium() -> Iterator[Browser]:
         browser.close()
 
 
-def settle(page: Page) -> None:
+def settle(page: Page, timeout: int = 120_000) -> None:
     """Wait until the script has been at rest for a moment."""
     page.wait_for_function(
         """() => {
@@ -72,7 +72,7 @@ def settle(page: Page) -> None:
             if (done) window.restingSince = 0;
             return done;
         }""",
-        timeout=120_000,
+        timeout=timeout,
     )
 
 

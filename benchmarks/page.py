@@ -9,20 +9,13 @@ from pathlib import Path
 
 from playwright.sync_api import Browser, Page
 
-from benchmarks.harness import Server, choose, chromium, serve, settle
-from benchmarks.printing import heading, line, peak_memory
-from benchmarks.tables import table
+from benchmarks import stopwatch
+from benchmarks.harness import Server, choose, chromium, serve
+from benchmarks.printing import beside, heading, line, peak_memory
+from benchmarks.stopwatch import timed
+from benchmarks.tables import KINDS, SIZES, table
 
-ASKS = "asks first"
 PLAIN_APP = Path(__file__).with_name("plain_app.py")
-# From the last press of a button or key to the last change in any chart or table.
-STOPWATCH = """() => {
-    for (const kind of ["pointerup", "keyup"]) addEventListener(kind, () => (window.acted = performance.now()), true);
-    new MutationObserver((changes) => {
-        const drawn = ".js-plotly-plot, [data-testid=stTable], [data-testid=stDataFrame], .live-layer";
-        if (changes.some((change) => change.target.closest?.(drawn))) window.drawn = performance.now();
-    }).observe(document.body, { childList: true, subtree: true, attributes: true });
-}"""
 DRAG = """async (slider) => {
     const frames = [], work = [];
     for (let step = 0; step <= 240; step++) {
@@ -59,18 +52,9 @@ def opened(browser: Browser, url: str) -> Page:
     return page
 
 
-def timed(page: Page, action: Callable[[], object]) -> float:
-    action()
-    page.wait_for_function("window.drawn > window.acted", timeout=120_000)
-    settle(page)
-    page.wait_for_function("performance.now() - window.drawn > 500")
-    return page.evaluate("(window.drawn - window.acted) / 1000")
-
-
 def session(page: Page, with_search: bool) -> dict[str, float]:
     """The median time of each kind of action."""
-    settle(page)
-    page.evaluate(STOPWATCH)
+    stopwatch.start(page)
     times: dict[str, list[float]] = {"new sampler": [], "new weights": [], "setting seen before": []}
 
     def weigh(mode: str) -> float:
@@ -107,30 +91,51 @@ def lab() -> None:
         line(f"{rows:,}", round(rate), work)
 
 
-def other_pages() -> None:
-    names = ("Resampling", "Compare", "Network", "Decide", "Data", "Lab")
-    heading("Opening each page with SMOTE chosen: seconds the first time, then on return", "Table", *names)
-    sizes = (("numeric", 1000, 0.05), ("mixed", 30_000, 0.01), ("text", 30_000, 0.01), ("numeric", 285_000, 0.0017))
-    with chromium() as browser:
-        for kind, rows, prevalence in sizes:
-            with both_apps(table(kind, rows, 30, prevalence)) as start, start("ours") as server:
-                page = opened(browser, server.url + "&sampler=smote")
-                settle(page)
-                page.evaluate(STOPWATCH)
-                first, again = ([_visit(page, name) for name in names] for _ in range(2))
-                line(
-                    f"{rows:,} {kind}",
-                    *(a if a == b == ASKS else f"{a}, {b}" for a, b in zip(first, again, strict=True)),
-                )
-                page.context.close()
+def tour(page: Page, compares: bool) -> dict[str, float]:
+    """Each page's first visit and main action, with SMOTE chosen; then each page again."""
+
+    def visit(name: str) -> float:
+        return timed(page, page.get_by_role("link", name=name).first.click)
+
+    def pick(label: str, option: str) -> float:
+        return timed(page, lambda: choose(page, label, option))
+
+    def fewer_epochs() -> None:
+        page.get_by_role("spinbutton", name="Epochs").fill("20")
+        page.keyboard.press("Enter")
+
+    stopwatch.start(page)
+    times = {"Lab: SMOTE": pick("Resampler", "SMOTE"), "Data: open": visit("Data")}
+    times["Data: a column by class"] = timed(page, page.get_by_text("A column by class").click)
+    times |= {"Resampling: open": visit("Resampling"), "Resampling: new sampler": pick("Resampler", "ADASYN")}
+    times["Resampling: sampler seen before"] = pick("Resampler", "SMOTE")
+    times |= {"Decide: open": visit("Decide"), "Decide: new goal": pick("Goal", "Best balanced accuracy")}
+    if compares:
+        times |= {"Compare: open": visit("Compare"), "Compare: new metric": pick("Judge by", "Balanced accuracy")}
+    times |= {"Network: open": visit("Network")}
+    for name in ("Lab", "Data", "Resampling", "Decide", *["Compare"] * compares, "Network"):
+        times[f"{name}: return"] = visit(name)
+    return times | {"Network: new setting": timed(page, fewer_epochs)}
 
 
-def _visit(page: Page, name: str) -> str:
-    page.get_by_role("link", name=name).first.click()
-    settle(page)
-    if page.get_by_text("may take about").count():
-        return ASKS
-    return f"{timed(page, lambda: None):.2g}"
+def every_page() -> None:
+    for kind in KINDS:
+        found = {}
+        with chromium() as browser:
+            for rows, prevalence in SIZES.items():
+                with both_apps(table(kind, rows, 30, prevalence)) as start:
+                    for app in ("plain", "ours"):
+                        with start(app) as server:
+                            page = opened(browser, server.url)
+                            # Comparing the largest tables takes Tomek links many minutes, and ours asks first.
+                            found[rows, app] = tour(page, compares=rows < 100_000)
+                            page.context.close()
+        heading(
+            f"Every page, {kind}: our seconds (times as fast as plain)", "Action", *(f"{it:,} rows" for it in SIZES)
+        )
+        for action in sorted(found[min(SIZES), "ours"], key=lambda it: it.partition(":")[0]):
+            pairs = ((found[rows, "ours"].get(action), found[rows, "plain"].get(action)) for rows in SIZES)
+            line(action, *(beside(ours, plain) if ours else "" for ours, plain in pairs))
 
 
 def large_upload() -> None:

@@ -17,6 +17,10 @@ def line(*cells: object) -> None:
     print(f"| {' | '.join(next(texts) if isinstance(cell, float) else str(cell) for cell in cells)} |", flush=True)
 
 
+def beside(ours: float, plain: float) -> str:
+    return f"{ours:.2g} ({plain / ours:.1f}x)"
+
+
 def seconds(action: Callable[[], object], within: float = 1.0) -> float:
     """The best of up to three tries; one, if that takes longer than `within`."""
     times: list[float] = []

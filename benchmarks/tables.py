@@ -4,6 +4,9 @@ import numpy as np
 import pandas as pd
 from sklearn.datasets import make_classification
 
+KINDS = ("numeric", "mixed", "text")
+SIZES = {1000: 0.05, 30_000: 0.01, 285_000: 0.0017}  # rows: prevalence
+
 
 def table(kind: str, rows: int, columns: int = 15, prevalence: float = 0.05, seed: int = 11) -> pd.DataFrame:
     """`kind` is "numeric", "mixed" (a third of the columns are categories) or "text"."""
