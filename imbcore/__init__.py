@@ -4,9 +4,10 @@ docs/python.md is the manual.
 """
 
 from imbcore.data.examples import example
+from imbcore.data.final import with_final_table
 from imbcore.data.reading import read_table
 from imbcore.data.table import ReadOptions, Table
-from imbcore.data.task import Task, with_final_table
+from imbcore.data.task import Task
 from imbcore.errors import ImbcoreError
 from imbcore.evaluation.comparison import compare
 from imbcore.evaluation.decision import decide

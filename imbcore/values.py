@@ -30,17 +30,28 @@ class Frozen(dict[K, V]):
         return Frozen({**self, **changes})
 
 
+def quoted(text: object) -> str:
+    """A cell or a name, on one short line and in quotes."""
+    line = " ".join(str(text)[:200].split())
+    return f'"{line}"' if len(line) <= 60 else f'"{line[:57]}..."'
+
+
 def listed(names: Iterable[object], most: int = 6) -> str:
     """Quote names for a sentence: "a", "b" and 3 more."""
-    quoted = [f'"{name}"' for name in names]
-    if len(quoted) > most:
-        quoted = [*quoted[:most], f"{len(quoted) - most:,} more"]
-    return " and ".join(filter(None, [", ".join(quoted[:-1]), *quoted[-1:]]))
+    parts = list(map(quoted, names))
+    if len(parts) > most:
+        parts = [*parts[:most], f"{len(parts) - most:,} more"]
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
 
 
 def counted(number: float, noun: str) -> str:
     """ "1 row", "2,000 rows"."""
     return f"{number:,.0f} {noun}{'' if number == 1 else 's'}"
+
+
+def class_rows(number: float, name: str) -> str:
+    """ "150 fraud rows", or "150 rows with Churn = Yes"."""
+    return f"{counted(number, 'row')} with {name}" if " = " in name else counted(number, f"{name} row")
 
 
 def percent(share: float) -> str:

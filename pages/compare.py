@@ -14,8 +14,8 @@ from pages.ui.charts import chart
 from pages.ui.navigation import frame
 from pages.ui.text import aside, say
 
-if st.session_state.pop("go to", None):
-    st.switch_page(navigation.page("lab"))
+if chosen := st.session_state.pop("go to", None):
+    shell.go_to(chosen)
 task, view = shell.task(), state.view()
 with frame().sidebar:
     studies.chooser(task)
@@ -23,7 +23,7 @@ with frame().sidebar:
         "Side metrics at 0.5",
         help="Show accuracy, recall, precision and false positives at 0.5, not at the tuned threshold.",
     )
-plan, goal = steadier(task, view.plan), studies.goal()
+plan, goal = steadier(task, view.plan), view.judged_by
 shell.describe(task, plan)
 
 recipes = list(dict.fromkeys([*view.study.recipes(goal.aim), view.recipe]))
@@ -34,7 +34,7 @@ journal.of(task).compared = {task.token: comparison.finished}
 side = "threshold 0.5" if at_default else "the tuned threshold"
 aside(
     f"{METRICS[goal.aim].label} at threshold 0.5 and at a threshold tuned on the other folds; the last four "
-    f"columns are at {side}. All are means over the folds. The dummy can only flag no one or everyone."
+    f"columns are at {side}. All are means over the folds. The dummy flags no one at 0.5; tuned, it may flag everyone."
 )
 
 names = ["0.5 against tuned", "Differences", "Fold by fold", "Curves", "Tuning", "Would more data help?"]
@@ -56,3 +56,4 @@ with tabs[name]:
         studies.tuning(task, view.recipe, plan)
     else:
         studies.more_data(task, view.recipe, plan, goal)
+studies.onwards(comparison)

@@ -12,7 +12,7 @@ from imbcore.figures.panel import Panel
 from imbcore.figures.style import recipe_colour
 from pages.ui import controls, deciding, downloads, jobs, journal, live, shell, state
 from pages.ui.navigation import frame
-from pages.ui.text import plain
+from pages.ui.text import aside, plain
 
 METRICS = ("cost", "recall", "precision", "f1", "f_beta", "accuracy", "balanced_accuracy", "false_positive_rate", "mcc")
 
@@ -30,7 +30,9 @@ threshold = deciding.follow_goal(decision)
 headline = decision.headline(task)
 if threshold != decision.threshold:
     headline += f" The slider is at {threshold} instead, and so are the downloads."
-(st.warning if decision.caution else st.success)(plain(headline), icon=":material/flag:")
+(st.warning if decision.caution or threshold != decision.threshold else st.success)(
+    plain(headline), icon=":material/flag:"
+)
 
 theoretical = view.goal.theoretical_threshold(task)
 panel = Panel(
@@ -45,6 +47,9 @@ panel = Panel(
     presets=(("The goal's*", decision.threshold), ("Theoretical", float(f"{theoretical:.4g}")), ("0.5", 0.5)),
 )
 live.show(task, panel, threshold)
+aside(f"The panel shows all the scored rows at one threshold. In it, {view.goal.costs}.")
+with st.container(key="slot-verdict"):
+    deciding.verdict(task, view.recipe)
 
 st.subheader("Take it away", anchor=False)
 downloads.buttons(task, decision, threshold)

@@ -25,11 +25,15 @@ untouched = jobs.run_of(task, view.recipe.untouched, view.plan.once)
 journal.of(task).note(task, [view.recipe.untouched, view.recipe])
 with frame().sidebar:
     controls.class_counts(task, run)
+    st.page_link(navigation.page("compare"), label="Is the difference real?", icon=":material/leaderboard:")
+    st.page_link(navigation.page("data"), label="Use your own table", icon=":material/upload:")
 with st.container(key="slot-notes"):
     notes(run.notes)
 
 chosen, baseline = series_of(run), series_of(untouched)
-panel = Panel(chosen, baseline, task.positive_name, task.negative_name, twin=view.twin, beta=view.goal.beta)
+panel = Panel(
+    chosen, baseline, task.positive_name, task.negative_name, twin=view.twin, tell_twin=True, beta=view.goal.beta
+)
 beside = live.show(task, panel, view.cut)[0]
 
 with beside:
@@ -39,7 +43,6 @@ with beside:
         "Show the reliability curve", help="Honest scores lie on the diagonal. Repairs are under More options."
     ):
         chart(curves.reliability([baseline, chosen]), "Reliability curve", at=place("reliability"))
-    st.page_link(navigation.page("compare"), label="Is the difference real? Compare", icon=":material/arrow_forward:")
 
 if len(task.classes) > 2:
     st.subheader("All the classes", anchor=False)

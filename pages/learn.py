@@ -16,6 +16,10 @@ from pages.ui.navigation import frame
 from pages.ui.text import aside
 from pages.ui.view import UPLOAD
 
+SKIP = "Just show me"
+# What lies under the question would often give its answer away.
+VEIL = "<style>.st-key-explore:not(:focus-within) { filter: blur(9px); }</style>"
+
 view, known = state.view(), lessons()
 titles = {it.id: f"Case study: {it.title}" if it.table_shape else f"{it.number}. {it.title}" for it in known.values()}
 titles["glossary"] = "Glossary"
@@ -57,7 +61,7 @@ if (
     source = replace(source, example=UPLOAD)
 else:
     shell.require_file(source.example)
-aside(example.about if lesson.table_shape else f"Table: {example.label}")
+aside(example.about if lesson.table_shape else f"Table: {step.table or example.label}")
 if len(lesson.steps) > 1:
     numbers = range(1, len(lesson.steps) + 1)
     names = {at: f"{at}. {it.title}" for at, it in zip(numbers, lesson.steps, strict=True)}
@@ -75,27 +79,39 @@ if len(lesson.steps) > 1:
 
 task = tables.task_of(source, with_final=False)
 measured = jobs.result("Preparing the lesson", facts, task, step)
+answers, key = st.session_state.setdefault("answers", {}), f"answer {chosen} {number}"
 with st.container(border=True, gap="xsmall"):
     st.markdown(f"**Predict.** {step.question.format(**measured)}")
-    key = f"answer {chosen} {number}"
-    answer = st.radio(
-        "Your prediction", sorted(step.answers), None, key=key, horizontal=True, label_visibility="collapsed"
+    answer = state.bound(
+        st.radio,
+        "Your prediction",
+        key,
+        answers.get(key),
+        lambda new: answers.update({key: new}),
+        options=[*sorted(step.answers), SKIP],
+        index=None,
+        horizontal=True,
+        label_visibility="collapsed",
     )
-st.markdown(f"**Try it.** {step.try_this.format(**measured)}")
-with shell.explaining():
+if answer is None:
+    st.html(VEIL)
+st.markdown(
+    "**Try it.** " + (step.try_this.format(**measured) if answer else "Make your prediction, and this comes clear.")
+)
+with st.container(key="explore"), shell.explaining():
     step.explore(task)
 
 with st.expander("**Explain**", key=f"explain {chosen} {number}"):
-    if answer is not None:
+    if answer not in (None, SKIP):
         st.markdown(":green-badge[You were right]" if answer == step.answers[0] else ":orange-badge[Not quite]")
     st.markdown(f"**{step.answers[0]}.** {step.explanation.format(**measured)}")
 
-with st.container(horizontal=True):
+with st.container(horizontal=True, key="onwards"):
     following = (
         (chosen, number + 1) if number < len(lesson.steps) else (list(titles)[list(titles).index(chosen) + 1], 1)
     )
     st.button("Next step" if following[0] == chosen else "Next lesson", type="primary", on_click=go_to, args=following)
     if st.button("Open this in the full app", help="Takes this lesson's table and recipe with you."):
         tables.switch_to(source)
-        state.show(replace(lesson.view, source=source, large=view.large))
-        st.switch_page(navigation.page(lesson.ends_on))
+        state.show(replace(lesson.view, source=source, large=view.large, lesson=chosen, step=number))
+        shell.go_to(lesson.ends_on)

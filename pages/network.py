@@ -56,10 +56,11 @@ journal.of(task).note(task, [recipe])
 with st.container(horizontal=True, vertical_alignment="center"):
     key = (task.token, view.plan, recipe)
     st.button(
-        "Keep this run",
+        "Kept" if key in shelf else "Keep this run",
+        key="keep run",
         on_click=shelf.update,
         args=({key: training},),
-        disabled=key in shelf or len(kept) >= len(network.KEPT),
+        disabled=len(kept) >= len(network.KEPT),
         help="Its validation curves stay, to compare with the next run's.",
     )
     if kept:
@@ -69,7 +70,10 @@ with st.container(key="slot-notes"):
 
 st.subheader("On held-out rows", anchor=False)
 aside("These rows were used neither for training nor for the curves above.")
-sides = (Series("The network", network.CURRENT, training.curve), Series("Logistic regression", GREY, training.baseline))
+sides = (
+    Series("Network" + f" with {recipe.remedy}" * (recipe != recipe.untouched), network.CURRENT, training.curve),
+    Series("Untouched logistic regression", GREY, training.baseline),
+)
 live.show(
     task,
     Panel(

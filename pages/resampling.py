@@ -75,7 +75,11 @@ with st.container(key="slot-notes"):
 left, right = st.columns(2, gap="large")
 with left:
     st.subheader("What a class weight does instead", anchor=False)
-    weight = relative_weight(recipe.weights, task, resampled.after_counts(picture))
+    if recipe.weights is None:
+        aside("No weight is set, so here is the one that would balance the original table.")
+        weight = relative_weight("balanced", task, task.counts)
+    else:
+        weight = relative_weight(recipe.weights, task, resampled.after_counts(picture))
     say(curves.loss_reading(weight, task.positive_name))
     chart(curves.weighted_loss(weight, task.positive_name, task.negative_name), "The loss of one row", at=place("loss"))
 with right:

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from imbcore.data.findings import Finding
-from imbcore.data.labels import distinct
 from imbcore.values import Array, counted
 
 FEW_VALUES = 20
@@ -73,6 +72,10 @@ def _natural_blocks(blocks: Array, sizes: Array, y: Array) -> Array:
 
 def _by_chance(features: pd.DataFrame, blocks: Array, y: Array) -> bool:
     """Whether columns with so few values would make this many equal rows anyway."""
+    most_values = max(values.nunique() for _, values in features.items())
+    # A column that tells the rows apart by itself, as text does, would only be compared with its own repeats.
+    if most_values > max(FEW_VALUES, 0.9 * len(np.unique(blocks))):
+        return False
     rates, surprises, expected_pairs = [], [], 0.0
     for label in np.unique(y):
         rows = np.flatnonzero(y == label)
@@ -87,7 +90,7 @@ def _by_chance(features: pd.DataFrame, blocks: Array, y: Array) -> bool:
         surprises.append(equal / (expected + 3 * np.sqrt(expected) + 1e-9))
     if expected_pairs < 0.01:
         return False
-    if any(distinct(values, FEW_VALUES) > FEW_VALUES for _, values in features.items()):
+    if most_values > FEW_VALUES:
         return max(surprises) < 2
     # Related columns collide more often than independent ones, but then in every class alike.
     shares = [rate for size, rate in rates if size >= 20] or [0.0]

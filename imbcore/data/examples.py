@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -12,24 +12,12 @@ from platformdirs import user_cache_path
 
 from imbcore.data import generated
 from imbcore.data.reading import read_table
+from imbcore.data.reading.containers import TABLE_SUFFIXES
 from imbcore.data.table import Table
 from imbcore.data.task import Choices, Task, make_task
 from imbcore.errors import ImbcoreError
 from imbcore.values import listed
 
-TABLE_SUFFIXES = {
-    ".csv",
-    ".tsv",
-    ".txt",
-    ".data",
-    ".dat",
-    ".arff",
-    ".xlsx",
-    ".xls",
-    ".parquet",
-    ".zip",
-    ".gz",
-}
 TIMEOUT_SECONDS = 10
 
 
@@ -74,6 +62,7 @@ class Example:
     about: str
     source: Callable[[], pd.DataFrame] | RemoteFile | Path
     choices: Choices = field(default_factory=Choices)
+    meanings: dict[str, str] = field(default_factory=dict)
 
     @property
     def needs_download(self) -> bool:
@@ -85,7 +74,7 @@ class Example:
         path = self.source.path() if isinstance(self.source, RemoteFile) else self.source
         if path is None:
             raise ImbcoreError(f'The example "{self.label}" must be downloaded first, on the Data page.')
-        return read_table(path)
+        return replace(read_table(path), meanings=self.meanings)
 
 
 def _shipped(loader: str, target: str, rows: dict[int, int]) -> pd.DataFrame:
@@ -152,6 +141,7 @@ BUILT_IN = (
             "43cda49873de043c4f155e7cde17d6be9a196d0a",
             "2c0e57dc0361b420becf1facec0a054af06c420eae0ae2faf0fdc8591fadb018",
         ),
+        meanings={"TenYearCHD = 1": "heart disease", "TenYearCHD = 0": "healthy"},
     ),
     Example(
         "sms",
@@ -175,6 +165,7 @@ BUILT_IN = (
             "d20fcb6402ae34e653d4513b00f39257bb37ed7f",
             "acd090bfa475d6247183c53683a344235136e4e9133d99259ae7fe692870c0f0",
         ),
+        meanings={"column 50 = 1": "oil slick", "column 50 = 0": "look-alike"},
     ),
 )
 
@@ -185,7 +176,7 @@ def examples() -> dict[str, Example]:
     taken = {entry.source.name for entry in BUILT_IN if isinstance(entry.source, RemoteFile)}
     folder = data_folder()
     for path in sorted(folder.iterdir()) if folder else []:
-        if path.is_file() and path.suffix.lower() in TABLE_SUFFIXES and path.name not in taken:
+        if path.is_file() and path.suffix.lower() in {*TABLE_SUFFIXES, ".txt"} and path.name not in taken:
             about = "A table provided by whoever runs this app."
             found[f"file:{path.name}"] = Example(f"file:{path.name}", path.name, about, path)
     return found

@@ -1,6 +1,7 @@
 """A table as read from a file, and the options that steer the reading."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import pandas as pd
 
@@ -29,7 +30,8 @@ class Table:
     """A tidy frame with the story of how it was read.
 
     `source` holds the file's bytes, `options` what the caller asked for and `decided` what was used.
-    `notes` are plain sentences on what the reader mended or left out.
+    `notes` are plain sentences on what the reader mended or left out. `meanings` gives better names to
+    classes that go by their column, as in {"TenYearCHD = 1": "heart disease"}.
     """
 
     name: str
@@ -39,3 +41,4 @@ class Table:
     options: ReadOptions = AUTOMATIC
     decided: ReadOptions = AUTOMATIC
     sheets: tuple[str, ...] = ()
+    meanings: Mapping[str, str] = field(default_factory=dict)

@@ -122,7 +122,7 @@ class Task:
 
     @property
     def class_names(self) -> list[str]:
-        return [class_name(self.target, label) for label in self.classes]
+        return [class_name(self.table, self.target, label) for label in self.classes]
 
     @property
     def positive_name(self) -> str:
@@ -151,10 +151,10 @@ class Task:
         return replace(self, frame=self.frame.iloc[at], y=self.y[at], copies=copies, narrowed_by=calls)
 
 
-def class_name(target: str, label: Label) -> str:
+def class_name(table: Table, target: str, label: Label) -> str:
     """A label that means nothing alone, such as 1 or "yes", goes by its column: "Churn = Yes"."""
     speaks = isinstance(label, str) and label.casefold() not in BARE_LABELS and any(map(str.isalpha, label))
-    return str(label) if speaks else f"{target} = {label}"
+    return str(label) if speaks else table.meanings.get(name := f"{target} = {label}", name)
 
 
 def make_task(table: Table, choices: Choices, rows: Array | None = None) -> Task:
@@ -191,14 +191,14 @@ def make_task(table: Table, choices: Choices, rows: Array | None = None) -> Task
     frame = pd.DataFrame(columns, columns=frame.columns, copy=False)
 
     rare = int(counts.argmin()) if len(classes) == 2 and counts[code] > counts.min() else code
-    findings += column_findings(frame, kinds, y, rare, class_name(target, classes[rare]))
+    findings += column_findings(frame, kinds, y, rare, class_name(table, target, classes[rare]))
     suspect = {name for found in findings if found.code in LEFT_OUT_BY_DEFAULT for name in found.columns}
     for name in kinds:
         kinds[name] = chosen.get(name, "ignored" if name in suspect else kinds[name])
     features = [name for name, kind in kinds.items() if kind != "ignored"]
     if not features:
         why = f" {listed(sorted(suspect))} would mislead (an identifier, a constant or a leak)." * bool(suspect)
-        raise ImbcoreError(f"No column is left for the model to learn from.{why} Give a column a kind to use it.")
+        raise ImbcoreError(f"No column is left for the model to learn from.{why} It needs one that describes the rows.")
 
     if not choices.keep_conflicts and (clash := in_conflict(equal_rows(frame[features]), y)).any():
         if len(np.unique(y[~clash])) < len(classes):
@@ -211,7 +211,7 @@ def make_task(table: Table, choices: Choices, rows: Array | None = None) -> Task
         frame, y, counts = frame[~clash], y[~clash], np.bincount(y[~clash])
     copies, about_copies = find_copies(frame[features], y)
     by_class = dict(zip(classes, counts.tolist(), strict=True))
-    findings += about_copies + class_findings(by_class, positive, class_name(target, positive))
+    findings += about_copies + class_findings(by_class, positive, class_name(table, target, positive))
     copies = copies if choices.copies_together else None
     return Task(table, choices, frame, target, tuple(classes), positive, y, kinds, tuple(findings), copies)
 
@@ -238,21 +238,3 @@ def matching_rows(frame: pd.DataFrame, kinds: Mapping[str, Kind]) -> pd.DataFram
         if columns[name].isna().all() and frame.iloc[:, at].notna().any():
             raise ImbcoreError(f'"{name}" should hold {kinds[name]}s, as in the first table, but has none.')
     return pd.DataFrame(columns, copy=False)
-
-
-def with_final_table(task: Task, table: Table) -> Task:
-    """The task with a second labelled table as its final test set."""
-    frame = matching_rows(table.frame, {**task.kinds_in_use, task.target: "ignored"})
-    codes, found = labels.merge_spellings(frame[task.target])
-    known = labels.match_labels(found, task.classes)
-    if task.choices.one_vs_rest:
-        known[known < 0] = 1 - task.positive_code
-    if strangers := [label for label, code in zip(found, known, strict=True) if code < 0]:
-        raise ImbcoreError(
-            f"The final test file has the classes {listed(strangers)}, but the first table has "
-            f"{listed(task.classes)}. Spell the labels the same way in both."
-        )
-    if not found:
-        raise ImbcoreError(f'The final test file has no labels in "{task.target}". Use a labelled file.')
-    y = known[codes[codes >= 0]]
-    return replace(task, final=FinalSet(frame[codes >= 0], y, f'the file "{table.name}"'))

@@ -64,7 +64,8 @@ def outcome_of(task: Task, run: Run, goal: Goal) -> Outcome:
         means |= {name + suffix: pd.Series(Counts.stacked(counts).metric(name)).mean() for name in BESIDE}
     means |= {"default": values[0].mean(), "tuned": values[1].mean(), "threshold": float(np.median(thresholds))}
     cuts = [run.folds[at].split for at in usable]
-    sizes = sum(len(cut.test) for cut in cuts) / sum(len(cut.train) for cut in cuts)
+    # Thinning the training rows does not make the folds any more alike.
+    sizes = run.plan.train_share * sum(len(cut.test) for cut in cuts) / sum(len(cut.train) for cut in cuts)
     replicates = _bootstrap(task, run, usable[0], thresholds[0], goal) if len(usable) == 1 else None
     return results.keep(task, key, Outcome(run, values[0], values[1], replicates, sizes, means))
 
@@ -104,6 +105,11 @@ class Comparison:
     def scored(self) -> dict[Recipe, Outcome]:
         return {r: outcome for r in self.recipes if isinstance(outcome := self.outcomes.get(r), Outcome)}
 
+    @property
+    def learners(self) -> dict[Recipe, Outcome]:
+        """`scored`, without the dummy."""
+        return {recipe: outcome for recipe, outcome in self.scored.items() if recipe.model != "dummy"}
+
     @cached_property
     def table(self) -> pd.DataFrame:
         """One row a recipe; every figure is a mean over folds. docs/python.md lists the columns."""
@@ -134,14 +140,23 @@ class Comparison:
     def verdicts(self) -> dict[Recipe, str]:
         return dict(zip(self.finished, self.table["verdict"], strict=True))
 
+    def case_for(self, recipe: Recipe) -> str:
+        """One remedy against its untouched model, in a sentence."""
+        if (verdict := self.verdicts[recipe]) == "failed":
+            return f"{recipe.remedy} could not be compared with the untouched model. The Compare page says why."
+        ours, theirs = (self.scored[it].means["tuned"] for it in (recipe, recipe.untouched))
+        return (
+            f"{recipe.remedy} is {'not ' * (verdict != 'better')}detectably better than the untouched model: with both "
+            f"thresholds tuned, {METRICS[self.goal.aim].in_text} is {ours:.3f} against {theirs:.3f}."
+        )
+
     def _merit(self, recipe: Recipe, at: str = "tuned") -> float:
         return METRICS[self.goal.aim].sign * self.scored[recipe].means[at]
 
     @cached_property
     def recommended(self) -> Recipe | None:
         """The simplest recipe that is not detectably behind the best one."""
-        scored = {recipe: outcome for recipe, outcome in self.scored.items() if recipe.model != "dummy"}
-        if not scored:
+        if not (scored := self.learners):
             return None
         best = max(scored, key=self._merit)
         others = [recipe for recipe in scored if recipe != best]
@@ -175,7 +190,7 @@ class Comparison:
         verdicts = self.table["verdict"].value_counts()
         remedies = int(verdicts.reindex(["better", "worse", TIE]).sum())
         sentences = self._illusion(remedies)
-        gaps = [scored[recipe].estimate(scored[choice]) for recipe in scored if recipe.model != "dummy"]
+        gaps = [outcome.estimate(scored[choice]) for outcome in self.learners.values()]
         room = max(metric.sign * gap.mean + gap.margin() for gap in gaps)
         if room > (2 * WIDE * value if metric.sign < 0 else WIDE):
             sentences.append(

@@ -7,6 +7,7 @@ import pandas as pd
 
 from imbcore.cache import results
 from imbcore.data.task import Task
+from imbcore.evaluation.deployed import final_curve
 from imbcore.evaluation.folds import Validation
 from imbcore.evaluation.goals import Goal
 from imbcore.evaluation.metrics import METRICS, Counts, Curve
@@ -14,7 +15,7 @@ from imbcore.evaluation.runs import Run, curve_of, evaluate
 from imbcore.evaluation.tuned import tune
 from imbcore.techniques.encoding import spelled
 from imbcore.techniques.recipe import Recipe
-from imbcore.values import Array, counted, percent
+from imbcore.values import Array, class_rows, counted, percent
 
 NEAR_ENOUGH = 0.02
 WITH_INTERVALS = ("recall", "precision", "f1", "balanced_accuracy", "false_positive_rate", "mcc", "accuracy")
@@ -39,6 +40,8 @@ class Decision:
             return shortfall
         if goal.aim in ("recall", "precision") and self.honest.score(goal.aim) < goal.floor - NEAR_ENOUGH:
             return f"That falls short of the {goal.aim} asked for: the threshold does not carry over well to new rows."
+        if self.honest.metric("flagged_share") > (1 + NEAR_ENOUGH) * goal.capacity(self.curve.rows):
+            return "That is more than can be reviewed: on new rows, a fixed threshold flags a varying number."
         if goal.aim == "cost" and self.honest.cost >= min(costs[0], costs[-1]):
             return (
                 "So at these costs the model does no better than flagging "
@@ -46,21 +49,24 @@ class Decision:
             )
         return None
 
-    def outlook(self, task: Task) -> str:
-        """What to expect on new rows."""
-        costs, text = (
-            self.curve.counts.cost,
-            f"With each fold at a threshold chosen without it, the model {reading(self.honest, task)}.",
-        )
+    def result(self, task: Task, counts: Counts, curve: Curve) -> str:
+        """What those counts from that curve mean for the goal, as the rest of a sentence."""
+        text, costs = reading(counts, task), curve.counts.cost
         if self.goal.aim == "cost":
-            text += (
-                f" That costs {self.honest.cost:,.0f}, against {costs[0]:,.0f} for flagging no one and "
-                f"{costs[-1]:,.0f} for flagging everyone."
+            return (
+                f"{text}. That costs {counts.cost:,.0f}, against {costs[0]:,.0f} for flagging no one and "
+                f"{costs[-1]:,.0f} for flagging everyone"
             )
-        return f"{text} {self.caution or ''}".strip()
+        if self.goal.aim in ("top_k", "top_share"):
+            return f"{text}. That is {counts.flagged:,} of {counted(counts.rows, 'row')} to review"
+        return text
 
     def headline(self, task: Task) -> str:
-        return f"For {self.goal.description}, use threshold {self.threshold}. {self.outlook(task)}"
+        action = f"use threshold {self.threshold}" if self.curve.at(self.threshold).flagged else "flag no one"
+        return (
+            f"For {self.goal.description}, {action}. On rows that had no part in choosing the threshold, "
+            f"{self.run.recipe.label} {self.result(task, self.honest, self.curve)}. {self.caution or ''}"
+        ).strip()
 
 
 @results
@@ -70,10 +76,25 @@ def decide(task: Task, recipe: Recipe, goal: Goal, plan: Validation = Validation
     return Decision(run, goal, curve, goal.threshold(curve), tuned.thresholds, tuned.counts.total())
 
 
+@dataclass(frozen=True)
+class Look:
+    """One opening of the final test set."""
+
+    counts: Counts
+    sentence: str
+
+
+def look_at_final(task: Task, decision: Decision, threshold: float) -> Look:
+    recipe, goal = decision.run.recipe, decision.goal
+    curve = final_curve(task, recipe, decision.run.plan, goal if goal.aim == "cost" else None)
+    counts = curve.at(threshold)
+    return Look(counts, f"At threshold {threshold}, {recipe.label} {decision.result(task, counts, curve)}.")
+
+
 def reading(counts: Counts, task: Task) -> str:
     """What those counts mean, as the rest of a sentence."""
     return (
-        f"finds {counts.tp:,} of {counts.tp + counts.fn:,} {task.positive_name} rows (recall "
+        f"finds {counts.tp:,} of {class_rows(counts.tp + counts.fn, task.positive_name)} (recall "
         f"{percent(counts.metric('recall'))}), with {counted(counts.fp, 'false alarm')} (precision "
         f"{percent(counts.metric('precision'))})"
     )

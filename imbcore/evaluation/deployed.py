@@ -12,6 +12,7 @@ from imbcore.errors import ImbcoreError
 from imbcore.evaluation.effort import expected_seconds
 from imbcore.evaluation.fitting import Fitted, fit
 from imbcore.evaluation.folds import Validation, whole
+from imbcore.evaluation.goals import Goal
 from imbcore.evaluation.metrics import Curve
 from imbcore.evaluation.runs import settled
 from imbcore.techniques.recipe import Recipe, check_fits
@@ -60,9 +61,12 @@ def deploy(task: Task, recipe: Recipe, plan: Validation = Validation(), threshol
     return DeployedModel(fitted, task.kinds_in_use, np.array(task.classes), task.positive, threshold)
 
 
-def final_curve(task: Task, recipe: Recipe, plan: Validation = Validation()) -> Curve:
-    """Open the final test set: its scores from the model that was fitted on all the other rows."""
+def final_curve(task: Task, recipe: Recipe, plan: Validation = Validation(), goal: Goal | None = None) -> Curve:
+    """Open the final test set: its scores from the model that was fitted on all the other rows.
+
+    With a `goal`, the curve's costs are that goal's.
+    """
     if task.final is None:
         raise ImbcoreError("No final test set was set aside. Do that on the Data page.")
     scores = deploy(task, recipe, plan).predict_proba(task.final.frame)[:, task.positive_code]
-    return Curve.of(scores, task.final.y == task.positive_code)
+    return Curve.of(scores, task.final.y == task.positive_code, goal.row_costs(task, task.final) if goal else None)

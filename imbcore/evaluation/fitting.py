@@ -106,7 +106,7 @@ def set_up(task: Task, recipe: Recipe, split: Split) -> tuple[Fitted, Rows]:
     before, after = (np.bincount(labels, minlength=len(task.classes)) for labels in (y, rows.y))
     weights = class_weights(recipe.weights, task, after)[rows.y]
     if recipe.weight_column is not None:
-        weights *= row_weights(amounts(task, recipe.weight_column)[split.train], y, rows)
+        weights *= row_weights(amounts(task.frame, recipe.weight_column)[split.train], y, rows)
     balance, notes = Balance(before, after, np.bincount(rows.y, weights, len(after))), rows.notes
     if columns is not None and encoder.layout.words > MOST_DENSE_WORDS:
         notes += (f"{entry.label} takes no sparse input, so it sees the {MOST_DENSE_WORDS} commonest words.",)

@@ -162,7 +162,7 @@ def set_aside(task: Task, share: float, plan: Validation = Validation()) -> Task
         task.frame.index[rows] for rows in (np.union1d(split.train, unseen), np.setdiff1d(split.test, unseen))
     )
     rest = make_task(task.table, choices, train.to_numpy())
-    frame = matching_rows(task.table.frame.iloc[test], rest.kinds_in_use).set_axis(test)
+    frame = matching_rows(task.table.frame.iloc[test], rest.kinds).set_axis(test)
     recoded = match_labels(task.classes, rest.classes)
     final = FinalSet(
         frame, recoded[task.y[task.frame.index.get_indexer(test)]], f"{len(test) / len(task.y):.0%} of the table"

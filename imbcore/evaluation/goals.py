@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from imbcore.data.task import Task
+from imbcore.data.task import FinalSet, Task
 from imbcore.errors import ImbcoreError
 from imbcore.evaluation.metrics import METRICS, OVER_ALL_THRESHOLDS, Curve
 from imbcore.techniques.entries import Option
@@ -55,28 +55,37 @@ class Goal:
             object.__setattr__(self, option.id, option.check(getattr(self, option.id)))
 
     @property
+    def costs(self) -> str:
+        miss = f'its "{self.miss_column}"' if self.miss_column else f"{self.miss:,g}"
+        alarm = f'its "{self.alarm_column}"' if self.alarm_column else f"{self.alarm:,g}"
+        return f"a miss costs {miss} and a false alarm costs {alarm}"
+
+    @property
     def description(self) -> str:
         if self.aim == "cost":
-            miss = f'its "{self.miss_column}"' if self.miss_column else f"{self.miss:,g}"
-            alarm = f'its "{self.alarm_column}"' if self.alarm_column else f"{self.alarm:,g}"
-            return f"the lowest cost, where a miss costs {miss} and a false alarm costs {alarm}"
+            return f"the lowest cost, where {self.costs}"
         if self.aim in ("recall", "precision"):
             return f"a {self.aim} of at least {percent(self.floor)}"
         if self.aim in ("top_k", "top_share"):
             return f"reviewing at most {f'{self.k:,}' if self.aim == 'top_k' else percent(self.share)} of the rows"
         return f"the best {METRICS[self.aim].in_text}" + f" (beta {self.beta:g})" * (self.aim == "f_beta")
 
-    def row_costs(self, task: Task) -> Array:
-        """What getting each of the task's rows wrong would cost."""
-        miss = amounts(task, self.miss_column) if self.miss_column else self.miss
-        alarm = amounts(task, self.alarm_column) if self.alarm_column else self.alarm
-        return np.where(task.y == task.positive_code, miss, alarm)
+    def row_costs(self, task: Task, final: FinalSet | None = None) -> Array:
+        """What getting each of the task's rows wrong would cost; or each of its `final` rows."""
+        rows = final or task
+        miss = amounts(rows.frame, self.miss_column) if self.miss_column else self.miss
+        alarm = amounts(rows.frame, self.alarm_column) if self.alarm_column else self.alarm
+        return np.where(rows.y == task.positive_code, miss, alarm)
 
     def theoretical_threshold(self, task: Task) -> float:
         """Where flagging starts to pay if scores are true probabilities, at the average costs."""
         costs, positive = self.row_costs(task), task.y == task.positive_code
         miss, alarm = costs[positive].mean(), costs[~positive].mean()
         return float(alarm / (alarm + miss)) if alarm + miss else 0.5
+
+    def capacity(self, scored_rows: int) -> float:
+        """The share of the rows that may be flagged."""
+        return {"top_share": self.share, "top_k": self.k / scored_rows}.get(self.aim, 1.0)
 
     def threshold(self, curve: Curve, scored_rows: int | None = None) -> float:
         """The best threshold on this curve; of equals, the highest. `k` counts out of `scored_rows`."""
@@ -86,7 +95,7 @@ class Goal:
             other = counts.score("precision" if self.aim == "recall" else "recall")
             merit = np.where(floored >= min(self.floor, floored.max()) - 1e-12, other, -1)
         elif self.aim in ("top_k", "top_share"):
-            share = self.share if self.aim == "top_share" else self.k / (scored_rows or curve.rows)
+            share = self.capacity(scored_rows or curve.rows)
             merit = np.where(counts.flagged <= share * curve.rows + 1e-6, counts.flagged, -1)
         else:
             name = "f1" if self.aim in OVER_ALL_THRESHOLDS else self.aim

@@ -24,7 +24,7 @@ from imbcore.workers import in_parallel
 
 ORIGINS = ("kept", "copied", "synthetic", "removed")
 SCATTER = (0.7548776662, 0.5698402910)  # multiples of these fill a square evenly
-MOST_DRAWN = 1200  # for each class and origin
+MOST_DRAWN, FEWEST_DRAWN = 1200, 200  # of a class's own rows, or of those added to it
 
 
 def _resampled(task: Task, sampling: Sampling, seed: int) -> Resampled:
@@ -116,16 +116,14 @@ def picture(task: Task, sampling: Sampling, axes: tuple[str, str] | None, seed: 
         flat = dense(everything[at]) if projection is None else projection.transform(everything[at])
         return flat[:, 0], flat[:, -1]
 
-    shuffled = lineage.sample(frac=1, random_state=seed)
-    # The table's own rows are thinned alike whether kept or removed, so that the picture keeps their mix.
-    drawn = shuffled.groupby(["label", shuffled.index < len(task.y)]).head(MOST_DRAWN).sort_index()
+    drawn = _thinned(lineage, len(task.y), seed)
     pairs = _tomek_pairs(task, sampling, everything, seed)[:MOST_DRAWN]
     drawn = lineage.loc[drawn.index.union(pd.Index(pairs[pairs < len(task.y)]))]
     notes = result.notes
     if len(drawn) < len(lineage):
         notes += (
-            f"Thinned for drawing only: {len(drawn):,} of {len(lineage):,} rows, at most {MOST_DRAWN:,} of each "
-            "class's own and of its added rows.",
+            f"Thinned for drawing only: {len(drawn):,} of {len(lineage):,} rows, in proportion, but with at "
+            f"least {FEWEST_DRAWN} of each class.",
         )
     x, y = place(drawn["at"].to_numpy())
     counts = lineage.groupby(["label", "origin"], observed=False).size().unstack()
@@ -137,6 +135,15 @@ def picture(task: Task, sampling: Sampling, axes: tuple[str, str] | None, seed: 
     if len(points) < len(drawn):
         notes += ("Rows with no value in one of the two columns are not drawn.",)
     return Picture(points, counts, links, names, levels, notes)
+
+
+def _thinned(lineage: pd.DataFrame, own_rows: int, seed: int) -> pd.DataFrame:
+    """The table's own rows are thinned alike whether kept or removed, so that the picture keeps their mix."""
+    groups = 2 * lineage["label"].to_numpy() + (lineage.index >= own_rows)
+    sizes, random = np.bincount(groups), np.random.default_rng(seed)
+    wanted = np.clip(sizes * MOST_DRAWN // sizes.max(), np.minimum(sizes, FEWEST_DRAWN), sizes)
+    picks = [random.choice(np.flatnonzero(groups == group), rows, replace=False) for group, rows in enumerate(wanted)]
+    return lineage.iloc[np.sort(np.concatenate(picks))]
 
 
 def _along(values: pd.Series, levels: list[str] | None, turns: Array) -> Array:

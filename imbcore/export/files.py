@@ -7,7 +7,9 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import csv
 
+from imbcore.data.task import Task
 from imbcore.evaluation.deployed import DeployedModel
+from imbcore.evaluation.runs import Run
 
 FORMULA = "[ \u00a0]*[-=+@\t\r\n\uff1d\uff0b\uff0d\uff20]"  # the last four are the full-width forms
 NUMBER = r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?"
@@ -27,10 +29,20 @@ def csv_bytes(frame: pd.DataFrame) -> bytes:
     return out.getvalue()
 
 
+def scores_table(task: Task, run: Run) -> pd.DataFrame:
+    """The out-of-fold scores, after the identifier columns by which the user knows the rows."""
+    scores = run.scores
+    names = task.table.frame[task.left_out("identifier")].iloc[scores["row"]].reset_index(drop=True)
+    return _beside(names, scores)
+
+
 def scored_table(model: DeployedModel, frame: pd.DataFrame) -> pd.DataFrame:
     """The user's rows with "score" and "prediction" after them."""
-    theirs = frame.rename(columns={"score": "score (table)", "prediction": "prediction (table)"})
-    return pd.concat([theirs, model.score_table(frame)], axis=1)
+    return _beside(frame, model.score_table(frame))
+
+
+def _beside(theirs: pd.DataFrame, ours: pd.DataFrame) -> pd.DataFrame:
+    return pd.concat([theirs.rename(columns={name: f"{name} (table)" for name in ours}), ours], axis=1)
 
 
 def model_bytes(model: DeployedModel) -> bytes:

@@ -15,8 +15,8 @@ from plotly.offline import get_plotlyjs
 from imbcore.data.task import Task
 from imbcore.evaluation import decision as deciding
 from imbcore.evaluation.comparison import Comparison
-from imbcore.evaluation.decision import Decision
-from imbcore.evaluation.metrics import METRICS, Curve
+from imbcore.evaluation.decision import Decision, Look
+from imbcore.evaluation.metrics import METRICS
 from imbcore.evaluation.stops import threshold_text
 from imbcore.figures import classes, compared, curves
 from imbcore.figures.panel import CHARTS, Panel, series_of
@@ -34,11 +34,11 @@ LIBRARIES = {
 
 @dataclass(frozen=True)
 class FinalTest:
-    """The history of a final test set. `curve` is None until it has been opened for this recipe."""
+    """The history of a final test set. `current` is the look that was at this recipe and threshold, if any."""
 
-    opened: int = 0
+    looks: tuple[Look, ...] = ()
     after_exploring: bool = False
-    curve: Curve | None = None
+    current: Look | None = None
 
     def history(self, task: Task) -> str:
         assert task.final is not None
@@ -47,11 +47,11 @@ class FinalTest:
             if self.after_exploring
             else "before any exploring"
         )
-        opened = f"opened {counted(self.opened, 'time')}" if self.opened else "not been opened"
-        worn = " Each further look makes it a less independent test." * (self.opened > 1)
+        opened = f"been opened {counted(len(self.looks), 'time')}" if self.looks else "not been opened"
+        worn = " Each further look makes it a less independent test." * (len(self.looks) > 1)
         return (
             f"The final test set ({task.final.source}, {counted(len(task.final.y), 'row')}) was set aside {when}. It "
-            f"has {'been ' * bool(self.opened)}{opened}.{worn}"
+            f"has {opened}.{worn}"
         )
 
 
@@ -93,7 +93,6 @@ def report(
         at_threshold=decision.curve.at(threshold),
         final=final,
         tried=tried,
-        reading=lambda counts: deciding.reading(counts, task),
         intervals=deciding.intervals,
         balance=classes.distribution_reading(task),
         calibration=curves.calibration_reading(chosen),

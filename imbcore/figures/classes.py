@@ -79,7 +79,10 @@ def column_by_class(task: Task, name: str) -> go.Figure:
         }
         for code in shares
     ]
-    across, up = axis(literal(name), automargin=True, **x), axis("Share of the class", tickformat=".0%")
+    across, up = (
+        axis("Word" if kind == "text" else literal(name), automargin=True, **x),
+        axis("Share of the class", tickformat=".0%"),
+    )
     return figure(traces, across, up, 320, barmode="overlay" if binned else "group", bargap=0.05 if binned else 0.25)
 
 

@@ -43,8 +43,8 @@ def _dots(x: object, name: str, recipes: Sequence[Recipe], symbol: str = "circle
 
 
 def default_against_tuned(comparison: Comparison) -> go.Figure:
-    recipes = list(comparison.scored)
-    default, tuned = ([outcome.means[at] for outcome in comparison.scored.values()] for at in ("default", "tuned"))
+    recipes = list(comparison.learners)
+    default, tuned = ([outcome.means[at] for outcome in comparison.learners.values()] for at in ("default", "tuned"))
     xs = [value for pair in zip(default, tuned, strict=True) for value in (*pair, None)]
     joins = line(xs, np.arange(len(xs)) // 3, "", faded(GREY, 0.6), width=2, showlegend=False, hoverinfo="skip")
     traces = [
@@ -68,14 +68,14 @@ def per_fold(comparison: Comparison) -> go.Figure:
     traces = [
         {"type": "box", "orientation": "h", "x": outcome.tuned, "y0": at, "boxpoints": "all", "pointpos": 0}
         | {"marker": {"color": recipe_colour(recipe), "size": 5}, "line": {"width": 1}, "hoverinfo": "x", "jitter": 0.5}
-        for at, (recipe, outcome) in enumerate(comparison.scored.items())
+        for at, (recipe, outcome) in enumerate(comparison.learners.items())
     ]
     title = f"{METRICS[comparison.goal.aim].label} in each fold"
-    return _rows(traces, list(comparison.scored), title, showlegend=False)
+    return _rows(traces, list(comparison.learners), title, showlegend=False)
 
 
 def _span(comparison: Comparison, at: str) -> str:
-    values = [outcome.means[at] for recipe, outcome in comparison.scored.items() if recipe.model != "dummy"] or [0]
+    values = [outcome.means[at] for outcome in comparison.learners.values()] or [0]
     return f"{min(values):.3f} to {max(values):.3f}"
 
 
@@ -102,7 +102,7 @@ def differences_reading(comparison: Comparison) -> str:
 
 
 def folds_reading(comparison: Comparison) -> str:
-    luck = np.median([np.ptp(outcome.tuned) for outcome in comparison.scored.values()] or [0])
+    luck = np.median([np.ptp(outcome.tuned) for outcome in comparison.learners.values()] or [0])
     return (
         f"Each dot is a fold, at its tuned threshold. A typical recipe's folds lie up to {luck:.2g} apart by luck "
         f"alone, while the recipes' means run from {_span(comparison, 'tuned')}."
@@ -134,4 +134,8 @@ def banded(table: pd.DataFrame, title: str, metric: str, colour: str, shown: Seq
             line(x, y, looks[at][0], colour, looks[at][1], mode="lines+markers", hovertemplate="%{y:.3f} at %{x}")
         )
     across = axis(literal(title), type="log", tickvals=done["value"].tolist())
-    return figure(traces, across, axis(METRICS[metric].label), 340)
+    return figure(traces, across, axis(METRICS[metric].label), 340, showlegend=metric not in OVER_ALL_THRESHOLDS)
+
+
+def learning(table: pd.DataFrame, recipe: Recipe, metric: str) -> go.Figure:
+    return banded(table, "Positive rows trained on", metric, recipe_colour(recipe), ["tuned"])

@@ -20,7 +20,7 @@ from imbcore.evaluation.stops import Scale, threshold_text
 from imbcore.figures import curves
 from imbcore.figures.curves import Series
 from imbcore.figures.style import MARGIN, recipe_colour
-from imbcore.values import Array, percent
+from imbcore.values import Array, class_rows, percent
 
 ALL_METRICS = tuple(name for name in METRICS if name != "cost")
 AS_SHARES = ("recall", "precision", "accuracy", "balanced_accuracy", "specificity", "false_positive_rate")
@@ -33,7 +33,10 @@ def series_of(run: Run, name: str | None = None) -> Series:
 
 @dataclass(frozen=True)
 class Panel:
-    """`chosen` beside an optional `baseline`. With `twin`, the baseline's threshold matches chosen's recall."""
+    """`chosen` beside an optional `baseline`. With `twin`, the baseline's threshold matches chosen's recall.
+
+    With `tell_twin`, only the sentence says what the baseline would do there.
+    """
 
     chosen: Series
     baseline: Series | None
@@ -42,6 +45,8 @@ class Panel:
     metrics: tuple[str, ...] = ALL_METRICS
     charts: tuple[str, ...] = ("roc", "precision_recall", "histogram", "by_threshold")
     twin: bool = False
+    tell_twin: bool = False
+    matrices: bool = True
     beta: float = 2.0
     theoretical: float = 0.5
     presets: tuple[tuple[str, float], ...] | None = None
@@ -80,6 +85,7 @@ class Panel:
             "columns": {name: _listed(values) for name, values in columns.items()},
             "ticks": [[float(self.scale.position(tick)), threshold_text(tick)] for tick in self.scale.ticks],
             "presets": [[name, value, SAME_ROWS * name.endswith("*")] for name, value in shortcuts.items()],
+            "matrices": self.matrices,
             "classes": [self.positive, self.negative],
             "sides": [
                 {"id": side, "name": series.name, "colour": series.colour} for side, series in self.sides.items()
@@ -94,26 +100,29 @@ class Panel:
     def _columns(self, stops: Array) -> dict[str, Any]:
         counts: dict[str, Counts] = {side: series.curve.at(stops) for side, series in self.sides.items()}
         columns: dict[str, Any] = {"position": self.scale.position(stops)}
-        if self.twin and self.baseline:
+        if self.baseline and (self.twin or self.tell_twin):
             curve = self.baseline.curve
             matched = curve.matching_recall(counts["chosen"].tp)
-            counts["baseline"] = curve.entry(matched)
-            columns["baseline.threshold"] = [str(curve.threshold_of(at)) for at in matched]
-            extra = counts["chosen"].fp - counts["baseline"].fp
-            columns["alarms"] = [f"{abs(n):,} {'more' if n > 0 else 'fewer'}" if n else "just as many" for n in extra]
+            texts, twin = {at: str(curve.threshold_of(at)) for at in set(matched)}, curve.entry(matched)
+            side = "baseline" if self.twin else "twin"
+            columns |= {
+                f"{side}.threshold": [texts[at] for at in matched],
+                f"{side}.tp": twin.tp,
+                f"{side}.fp": twin.fp,
+            }
+            if self.twin:
+                counts["baseline"], extra = twin, counts["chosen"].fp - twin.fp
+                columns["alarms"] = [
+                    f"{abs(n):,} {'more' if n > 0 else 'fewer'}" if n else "just as many" for n in extra
+                ]
         drawn = {name for chart in self.charts for name in (CHARTS[chart].x, *CHARTS[chart].y)} - {"position"}
         for side, at in counts.items():
             columns |= {f"{side}.{cell}": getattr(at, cell) for cell in ("tp", "fp", "fn", "tn")}
             for name in sorted({*self.metrics, *drawn, "recall", "specificity", "false_positive_rate"}):
-                fixed = name in OVER_ALL_THRESHOLDS
-                value = (
-                    getattr(self.sides[side].curve, name)
-                    if fixed
-                    else at.cost
-                    if name == "cost"
-                    else at.metric(name, self.beta)
-                )
-                columns[f"{side}.{name}"] = value
+                if name in OVER_ALL_THRESHOLDS:
+                    columns[f"{side}.{name}"] = getattr(self.sides[side].curve, name)
+                else:
+                    columns[f"{side}.{name}"] = at.cost if name == "cost" else at.metric(name, self.beta)
             columns[f"{side}.miss_rate"] = 1 - at.metric("recall")
         if self.baseline:
             columns |= {f"change.{n}": columns[f"chosen.{n}"] - columns[f"baseline.{n}"] for n in self.metrics}
@@ -134,22 +143,27 @@ class Panel:
         }
 
     def _sentence(self) -> list[str | dict[str, str]]:
-        def value(column: str) -> dict[str, str]:
-            return {"column": column}
+        def finds(side: str, how_many: str = "") -> list[str | dict[str, str]]:
+            return [
+                " finds ",
+                {"column": f"{side}.tp"},
+                f"{how_many}, and wrongly flags ",
+                {"column": f"{side}.fp"},
+                ".",
+            ]
 
-        parts: list[str | dict[str, str]] = [f"{self.chosen.name} finds ", value("chosen.tp")]
-        parts += [
-            f" of {self.chosen.curve.positives:,} {self.positive} rows, and wrongly flags ",
-            value("chosen.fp"),
-            ".",
-        ]
-        if self.baseline and self.baseline.curve is not self.chosen.curve:
-            parts += (
-                [f" {self.baseline.name} at ", value("baseline.threshold")] if self.twin else [f" {self.baseline.name}"]
-            )
-            parts += [" finds ", value("baseline.tp"), ", and wrongly flags ", value("baseline.fp"), "."]
-            parts += [" The remedy's false alarms: ", value("alarms"), "."] if self.twin else []
-        return parts
+        parts = [self.chosen.name, *finds("chosen", f" of {class_rows(self.chosen.curve.positives, self.positive)}")]
+        if self.baseline is None:
+            return parts
+        if self.baseline.curve is self.chosen.curve:
+            return [*parts, " Choose a resampler or weights to compare with it."]
+        if self.twin:
+            parts += [f"\n{self.baseline.name} at ", {"column": "baseline.threshold"}, *finds("baseline")]
+            return [*parts, " The remedy's false alarms: ", {"column": "alarms"}, "."]
+        if self.tell_twin:
+            moved = "\nWith no remedy, and just the threshold moved to "
+            return [*parts, moved, {"column": "twin.threshold"}, ", the model", *finds("twin")]
+        return [*parts, f" {self.baseline.name}", *finds("baseline")]
 
     def _markers(self, name: str, drawn: go.Figure) -> list[dict[str, Any]]:
         chart = CHARTS[name]

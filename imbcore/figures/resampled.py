@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 from imbcore.data.task import Task
 from imbcore.evaluation.inspection import Picture
 from imbcore.figures.style import Trace, axis, class_colours, faded, figure, line, literal
-from imbcore.values import Array, counted, ratio_text
+from imbcore.values import Array, class_rows, counted, ratio_text
 
 MARKS = {
     "synthetic": {"symbol": "diamond-open", "size": 6, "opacity": 0.55},
@@ -77,7 +77,7 @@ def sizes(picture: Picture, after: bool) -> str:
 def reading(task: Task, picture: Picture, name: str) -> str:
     verbs = {"copied": "copied", "synthetic": "made up", "removed": "removed"}
     done = [
-        f"{verb} {counted(rows, 'row')} of {task.class_names[code]}"
+        f"{verb} {class_rows(rows, task.class_names[code])}"
         for origin, verb in verbs.items()
         for code, rows in picture.counts[origin].items()
         if rows

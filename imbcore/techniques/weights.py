@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 
 import numpy as np
+import pandas as pd
 
+from imbcore.cache import results
 from imbcore.data.labels import find_column, match_labels
 from imbcore.data.task import Task
 from imbcore.errors import ImbcoreError
@@ -34,10 +36,19 @@ def relative_weight(weights: Weights, task: Task, counts: Array) -> float:
     return float(each[task.positive_code] / each[others.argmax()])
 
 
-def amounts(task: Task, column: str) -> Array:
+def _holds_amounts(values: pd.Series) -> bool:
+    return values.dtype.kind in "iuf" and values.max() > 0 and values.min() >= 0
+
+
+@results
+def amount_columns(task: Task) -> list[str]:
+    """The columns that could give each row a weight or a cost."""
+    return [name for name in task.kinds if _holds_amounts(task.frame[name])]
+
+
+def amounts(frame: pd.DataFrame, column: str) -> Array:
     """A column of weights or costs. A row with no value takes the median."""
-    values = task.frame[find_column(task.frame, column)]
-    if values.dtype.kind not in "iuf" or not values.max() > 0 or values.min() < 0:
+    if not _holds_amounts(values := frame[find_column(frame, column)]):
         raise ImbcoreError(
             f'"{column}" cannot give each row a weight or a cost: that takes numbers that are zero or more, '
             "and not all zero. Choose another column."

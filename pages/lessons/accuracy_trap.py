@@ -19,15 +19,15 @@ STEP = Step(
     question='Only {prevalence:.0%} of these rows are rare. How does a model that always says "no" compare with one '
     "that tries?",
     answers=("It is more accurate", "It is far less accurate", "It is right half the time"),
-    try_this="Read the accuracy of both models, then their recall and F1. Drag the threshold: can the real model win "
-    "on accuracy and still find most of the rare rows?",
+    try_this="Read the accuracy of both models, then their recall and F1. Then raise the threshold, and see how little "
+    "accuracy moves while recall falls to nothing.",
     explore=lambda task: panel(task, TRYING, ALWAYS_NO, metrics=("accuracy", "recall", "f1", "balanced_accuracy")),
     measure=measure,
     holds=lambda f: f["lazy_accuracy"] == 0.99 > f["accuracy"] and f["f1"] > 0.2 and f["lazy_f1"] == 0,
-    explanation='"Always no" is {lazy_accuracy:.1%} accurate and finds no one. The real model finds {recall:.0%} of '
-    "the rare rows, yet is only {accuracy:.1%} accurate: accuracy mostly counts the common class. F1 ({lazy_f1:.2f} "
-    "against {f1:.2f}) and balanced accuracy ({lazy_balanced_accuracy:.0%} against {balanced_accuracy:.0%}) expose "
-    "the trick.",
+    explanation='"Always no" is {lazy_accuracy:.1%} accurate and finds no one. At 0.5 the real model finds '
+    "{recall:.0%} of the rare rows, yet is only {accuracy:.1%} accurate: accuracy mostly counts the common class. "
+    "F1 ({lazy_f1:.2f} against {f1:.2f}) and balanced accuracy ({lazy_balanced_accuracy:.0%} against "
+    "{balanced_accuracy:.0%}) expose the trick.",
 )
 LESSON = Lesson(
     "accuracy-trap",

@@ -19,9 +19,8 @@ def explore(task: Task) -> None:
         {label: name for name, (label, _) in CALIBRATIONS.items()},
         "Each is fitted inside the training folds.",
     )
-    each = [
-        series_of(jobs.run_of(task, it, View().plan)) for it in (Recipe(), Recipe("random_over", calibration=repair))
-    ]
+    recipes = {"Untouched": Recipe(), "Oversampled": Recipe("random_over", calibration=repair)}
+    each = [series_of(jobs.run_of(task, recipe, View().plan), name) for name, recipe in recipes.items()]
     say(curves.calibration_reading(each[1]))
     with st.columns([2, 1])[0]:
         chart(curves.reliability(each).update_layout(height=420), "Reliability curve", at=place("reliability"))

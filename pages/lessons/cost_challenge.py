@@ -19,37 +19,44 @@ REMEDIES = {
 
 
 def hidden_cost(task: Task, recipe: Recipe, cut: float) -> float:
-    counts = final_curve(task, recipe).at(cut)
-    return COSTS.miss * counts.fn + COSTS.alarm * counts.fp
+    return final_curve(task, recipe, goal=COSTS).at(cut).cost
 
 
 def explore(task: Task) -> None:
     recipe = pick("Remedy", REMEDIES, "All with logistic regression.")
     curve = jobs.result("Fitting", decide, task, recipe, COSTS).curve
-    chosen, names = (
-        Series(recipe.remedy, recipe_colour(recipe), curve),
-        (task.positive_name, task.negative_name),
-    )
-    show(task, Panel(chosen, None, *names, ("cost", "recall", "precision"), (), presets=()))
+    chosen = Series(recipe.remedy, recipe_colour(recipe), curve)
+    metrics = ("cost", "recall", "precision")
+    show(task, Panel(chosen, None, task.positive_name, task.negative_name, metrics, (), matrices=False, presets=()))
     entries = st.session_state.setdefault("challenge entries", [])
     if st.button("Score it on the hidden rows", type="primary", help="Your first entry is the honest one."):
-        entries.append((recipe.remedy, threshold(), hidden_cost(task, recipe, threshold())))
+        cost = hidden_cost(task, recipe, threshold())
+        entries.insert(0, (recipe.remedy, threshold(), cost, cost - measure(task)["par"]))
     if entries:
-        st.dataframe(pd.DataFrame(entries, columns=["Remedy", "Threshold", "Cost on the hidden rows"]), hide_index=True)
+        table = pd.DataFrame(entries, columns=["Remedy", "Threshold", "Cost on the hidden rows", "Over par"])
+        numbers = dict.fromkeys(table.columns[2:], st.column_config.NumberColumn(format="localized"))
+        st.dataframe(table, hide_index=True, column_config=numbers)
 
 
 def measure(task: Task) -> Facts:
-    theory = COSTS.theoretical_threshold(task)
+    theory = round(COSTS.theoretical_threshold(task), 3)
     costs = {"default": hidden_cost(task, Recipe(), 0.5), "par": hidden_cost(task, Recipe(), theory)}
-    return {"miss": COSTS.miss, "alarm": COSTS.alarm, "theory": theory, **costs}
+    return {
+        "miss": COSTS.miss,
+        "alarm": COSTS.alarm,
+        "theory": theory,
+        "seen": len(task.y),
+        "hidden": len(task.table.frame) - len(task.y),
+        **costs,
+    }
 
 
 STEP = Step(
     question="A missed fraud costs {miss:.0f}, and a false alarm {alarm:.0f}. Where is the untouched model's "
     "cheapest threshold?",
     answers=("Far below one half", "At one half", "Far above one half"),
-    try_this="Find the cheapest remedy and threshold on the rows that you can see, then score it on hidden rows. Par "
-    "is {par:,.0f}.",
+    try_this="Find the cheapest remedy and threshold on the {seen:,} rows that you can see. Then score it on "
+    "{hidden:,} hidden rows, which are fewer and so cost less: there, par is {par:,.0f}.",
     explore=explore,
     measure=measure,
     holds=lambda f: f["theory"] < 0.1 and f["par"] < 0.8 * f["default"],

@@ -1,12 +1,12 @@
 import numpy as np
+import pandas as pd
 import streamlit as st
 from sklearn.model_selection import KFold
 
 from imbcore import Goal, Recipe, Task, Validation, evaluate, learning_curve
 from imbcore.data.generated import Shape
 from imbcore.evaluation.runs import curve_of
-from imbcore.figures import classes
-from pages.ui import studies
+from imbcore.figures import classes, compared
 from pages.ui.charts import chart, place
 from pages.ui.lesson import Facts, Lesson, Step, panel
 from pages.ui.tables import example_task
@@ -45,8 +45,12 @@ def measure_luck(task: Task) -> Facts:
     return {"shuffles": SHUFFLES, "lowest": min(values), "highest": max(values)}
 
 
+def curve_of_payments() -> pd.DataFrame:
+    return learning_curve(example_task(Source()), Recipe(), Validation(repeats=3), RANKING)
+
+
 def measure_data(_: Task) -> Facts:
-    first, *__, last = learning_curve(example_task(Source()), Recipe(), Validation(repeats=3), RANKING).itertuples()
+    first, *__, last = curve_of_payments().itertuples()
     return {"few": first.value, "many": last.value, "before": first.tuned, "after": last.tuned}
 
 
@@ -80,7 +84,8 @@ STEPS = (
         question="Back to the card payments. What does going from {few} frauds to {many} do to the ranking?",
         answers=("It improves", "It stays the same", "It gets worse"),
         try_this="Follow the curve from left to right. The band is its uncertainty.",
-        explore=lambda _: studies.more_data(example_task(Source()), Recipe(), Validation(repeats=3), RANKING),
+        explore=lambda _: chart(compared.learning(curve_of_payments(), Recipe(), RANKING.aim), "Learning curve"),
+        table="Card fraud (generated)",
         measure=measure_data,
         holds=lambda f: f["after"] > f["before"] + 0.04,
         explanation="Average precision goes from {before:.2f} to {after:.2f}. Real positives carry information; copies "

@@ -75,8 +75,8 @@ STEPS = (
         title="The network",
         question="A small network is {accuracy:.0%} accurate on held-out patients. How many of the sick does it find?",
         answers=("Few of them", "About half", "Most of them"),
-        try_this="Watch the validation loss of the plain network turn upwards. Which remedy for that also raises "
-        "recall?",
+        try_this="Watch the validation loss of the plain network turn upwards. Then try the other presets: which "
+        "stop that, and which raise recall?",
         explore=lambda task: networks.watch(
             task,
             pick("Preset", PRESETS, "Each differs from Plain in one way."),
@@ -87,9 +87,10 @@ STEPS = (
         holds=lambda f: (
             max(f["recall"], f["penalised_recall"]) < 0.2 and f["last"] > max(1.03 * f["lowest"], f["penalised"])
         ),
-        explanation="It finds {recall:.0%}. It also overfits: validation loss is {lowest:.3f} at epoch {best}, and "
-        "{last:.3f} at the end. L2 with dropout holds that to {penalised:.3f}, but finds {penalised_recall:.0%}. "
-        "Regularisers cure overfitting, not imbalance.",
+        explanation="The plain network finds {recall:.0%}. It also overfits: validation loss is {lowest:.3f} at "
+        "epoch {best}, and {last:.3f} at the end. L2 with dropout holds that to {penalised:.3f}, but finds "
+        "{penalised_recall:.0%}. Regularisers cure overfitting, not imbalance. Weights and SMOTE raise recall, and "
+        "cure no overfitting.",
     ),
     Step(
         title="Class weights",
@@ -117,8 +118,8 @@ STEPS = (
         explore=lambda task: panel(task, Recipe(), charts=("by_threshold", "histogram")),
         measure=for_recall,
         holds=lambda f: abs(f["recall"] - f["floor"]) < 0.03 and f["precision"] < 0.3,
-        explanation="A threshold of {threshold:.2f} does it. On rows that did not choose it, recall is {recall:.0%} "
-        "and precision {precision:.0%}: {fp:,} healthy people are called back.",
+        explanation="A threshold of {threshold} does it. On rows that had no part in choosing one, recall is "
+        "{recall:.0%} and precision {precision:.0%}: {fp:,} healthy people are called back.",
     ),
     Step(
         title="A faked recall",

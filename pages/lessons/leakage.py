@@ -57,8 +57,9 @@ STEP = Step(
     explore=explore,
     measure=measure,
     holds=lambda f: f["wrong"] > 0.9 and abs(f["right"] - 0.5) < 0.07,
-    explanation="They report {wrong:.2f}, where the truth is {right:.2f}. Each synthetic row lies between two real "
-    "ones, so after the split nearly every rare test row has close relatives among the training rows, and the "
-    "forest only has to recognise them. Resample inside each training fold, as every other page here does.",
+    explanation="On the noise they report {wrong:.2f}, where the truth is {right:.2f}. Each synthetic row lies "
+    "between two real ones, so after the split nearly every rare test row has close relatives among the training "
+    "rows, and the forest only has to recognise them. Resample inside each training fold, as every other page here "
+    "does.",
 )
 LESSON = Lesson("leakage", 8, "Leakage", View(Source("noise"), Recipe("smote", model="forest")), (STEP,))

@@ -11,6 +11,7 @@ from pages.ui.lesson import Facts, Lesson, Step
 from pages.ui.view import Source, View
 
 PLAN, GOAL = Validation(folds=3, repeats=5), Goal("balanced_accuracy")
+HIDDEN = ("threshold", "precision", "false_positive_rate")
 RECIPES = {
     "tree": Recipe(model="tree", model_options={"min_samples_leaf": 1}),
     "forest": Recipe(model="forest"),
@@ -24,7 +25,7 @@ RECIPES = {
 def shown(*names: str) -> Callable[[Task], object]:
     recipes = [RECIPES[name] for name in names]
     return lambda task: studies.table(
-        jobs.result("Comparing", compare, task, recipes, PLAN, GOAL), st.container(), at_default=True
+        jobs.result("Comparing", compare, task, recipes, PLAN, GOAL), st.container(), at_default=True, hidden=HIDDEN
     )
 
 
@@ -54,7 +55,7 @@ def factors(task: Task) -> Facts:
 
 STEPS = (
     Step(
-        title="Useless columns",
+        title="The columns",
         question="The first column numbers the patches within each image. Should the model see it?",
         answers=("No, it describes the file and not the sea", "Yes, more columns always help"),
         try_this="These columns were left out. See how many different values each has.",

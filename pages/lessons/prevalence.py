@@ -1,8 +1,6 @@
-import streamlit as st
-
 from imbcore import Recipe, Task, evaluate
 from imbcore.data.generated import Shape
-from pages.ui.lesson import Facts, Lesson, Step, panel
+from pages.ui.lesson import Facts, Lesson, Step, panel, pick
 from pages.ui.tables import example_task
 from pages.ui.view import Source, View
 
@@ -14,9 +12,8 @@ def source(prevalence: float) -> Source:
 
 
 def explore(_: Task) -> None:
-    about = "Each class keeps its shape; only their shares change."
-    prevalence = st.select_slider("Prevalence", PREVALENCES, format_func="{:.1%}".format, help=about)
-    metrics = ("roc_auc", "average_precision", "recall", "precision")
+    prevalence = pick("Prevalence", {f"{it:.1%}": it for it in PREVALENCES}, "Each class keeps its shape.")
+    metrics = ("roc_auc", "average_precision")
     panel(example_task(source(prevalence)), Recipe(), metrics=metrics, charts=("roc", "precision_recall"))
 
 

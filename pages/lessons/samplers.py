@@ -24,14 +24,10 @@ def explore(task: Task) -> None:
     )
     drawn = pictured(task, sampler)
     say(resampled.reading(task, drawn, SAMPLERS[sampler].label))
-    for column, after in zip(st.columns(2), (False, True), strict=True):
+    for column, stage in zip(st.columns(2), ("Before", "After"), strict=True):
         with column:
-            chart(
-                resampled.scatter(task, drawn, after, None, 0.5),
-                "After" if after else "Before",
-                f"rows {after}",
-                place(f"rows-{after}"),
-            )
+            st.markdown(f"**{stage}:** {resampled.sizes(drawn, stage == 'After')}")
+            chart(resampled.scatter(task, drawn, stage == "After", None, 0.5), stage, stage, place(stage))
 
 
 def measure(task: Task) -> Facts:

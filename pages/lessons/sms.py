@@ -1,6 +1,6 @@
 import streamlit as st
 
-from imbcore import Recipe, Task, Validation, evaluate, resample
+from imbcore import Recipe, Task, Validation, evaluate
 from imbcore.data.task import Choices
 from imbcore.evaluation.fitting import prepared
 from imbcore.evaluation.folds import whole
@@ -34,7 +34,7 @@ def explore_ratio(task: Task) -> None:
 
 
 def halves(task: Task) -> Facts:
-    counts = resample(task, HALF)[task.target].value_counts()
+    counts = evaluate(task, HALF, PLAN).balance.after
     return {
         "ratio": HALF.ratio,
         "ham": counts.max(),
@@ -48,7 +48,7 @@ STEPS = (
         title="Text to TF-IDF",
         question="To feed a model, each message becomes a row of numbers. How many columns does that take?",
         answers=("Thousands", "One", "About as many as a message has words"),
-        try_this="These are the commonest words, as shares of each class's messages.",
+        try_this="These are the commonest words, as shares of each class's messages. Ham is whatever is not spam.",
         explore=lambda task: chart(classes.column_by_class(task, task.features[0]), "Words by class"),
         measure=words,
         holds=lambda f: f["columns"] > 2000 and f["each"] < 20,
@@ -61,7 +61,7 @@ STEPS = (
         question="The filter is {plain_accuracy:.0%} accurate. How much spam gets through?",
         answers=("About a quarter", "About as much as its error rate", "None"),
         try_this="Read the top row of the matrix, then lower the threshold.",
-        explore=lambda task: panel(task, Recipe(), None, PLAN, charts=("histogram", "precision_recall")),
+        explore=lambda task: panel(task, Recipe(), None, PLAN, charts=("histogram", "precision_recall"), matrices=True),
         measure=remedies,
         holds=lambda f: f["plain_accuracy"] > 0.95 and 0.65 < f["plain_recall"] < 0.82,
         explanation="It misses {plain_fn} spam messages, for a recall of {plain_recall:.0%}. Nearly all of its "
@@ -96,7 +96,7 @@ STEPS = (
         explore=explore_ratio,
         measure=halves,
         holds=lambda f: abs(f["share"] - 1 / 3) < 0.001,
-        explanation="The ratio is spam to ham, not spam to all rows. On the whole table, {ham:,} ham gets {spam:,} "
+        explanation="The ratio is spam to ham, not spam to all rows. In training, {ham:,.0f} ham gets {spam:,.0f} "
         "spam, which is {share:.0%}.",
     ),
 )

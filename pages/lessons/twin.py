@@ -14,7 +14,12 @@ REMEDIES = {
 def explore(task: Task) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         recipe = pick("Remedy", REMEDIES, "All with logistic regression.")
-        twin = st.toggle("Threshold twin", help="Lowers the untouched model's threshold until it finds as many.")
+        twin = st.toggle(
+            "Threshold twin",
+            help="Lowers the untouched model's threshold until it finds as many.",
+            key="lesson twin",
+            persist_state="session",
+        )
     panel(task, recipe, Recipe(), twin=twin, charts=("roc", "precision_recall"))
 
 

@@ -17,9 +17,8 @@ def explore(task: Task) -> None:
     panel(task, Recipe(weights=times), Recipe("random_over", grow=times))
     with st.columns(2)[0]:
         say(curves.loss_reading(times, task.positive_name))
-        chart(
-            curves.weighted_loss(times, task.positive_name, task.negative_name), "The loss of one row", at=place("loss")
-        )
+        loss = curves.weighted_loss(times, task.positive_name, task.negative_name).update_yaxes(range=(0, 40))
+        chart(loss, "The loss of one row", at=place("loss"))
 
 
 def measure(task: Task) -> Facts:

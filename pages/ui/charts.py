@@ -4,8 +4,6 @@ import plotly.graph_objects as go
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from pages.ui.component import mounted
-
 
 def chart(figure: go.Figure, about: str, key: str | None = None, at: DeltaGenerator | None = None) -> DeltaGenerator:
     """`about` is read out in place of the picture. Drawing `at` the result replaces this chart."""
@@ -15,8 +13,3 @@ def chart(figure: go.Figure, about: str, key: str | None = None, at: DeltaGenera
 def place(name: str) -> DeltaGenerator:
     """For one chart that changes while it is watched. Its old picture stays until the new one is drawn."""
     return st.container(key=f"chart-{name}")
-
-
-def keep_steady() -> None:
-    with st.container(key="unseen"):
-        mounted("steady", {})

@@ -16,6 +16,7 @@ from imbcore.techniques.calibration import CALIBRATIONS
 from imbcore.techniques.entries import Entry, Option
 from imbcore.techniques.models import Model
 from imbcore.techniques.recipe import LIMITS, why_not
+from imbcore.techniques.weights import amount_columns
 from imbcore.values import Frozen
 from pages.ui import state
 from pages.ui.state import bound, control, update
@@ -171,8 +172,7 @@ def weights(task: Task, model: Model) -> None:
 def column_menu(label: str, path: str, task: Task, none: str, about: str) -> None:
     """A choice of one of the number columns, or of none."""
     current = attrgetter(path)(state.view())
-    numbers = [name for name in task.kinds if task.frame[name].dtype.kind in "iuf"]
-    choices = list(dict.fromkeys(["", *numbers, current or ""]))
+    choices = list(dict.fromkeys(["", *amount_columns(task), current or ""]))
     bound(
         st.selectbox,
         label,

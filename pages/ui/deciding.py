@@ -5,16 +5,18 @@ from dataclasses import replace
 import pandas as pd
 import streamlit as st
 
-from imbcore import Task, final_curve
+from imbcore import Goal, Recipe, Task, Validation, compare
 from imbcore.evaluation import decision as figures
+from imbcore.evaluation.comparison import steadier, with_baselines
 from imbcore.evaluation.decision import Decision
-from imbcore.evaluation.goals import AIMS, GOAL_OPTIONS
-from imbcore.evaluation.metrics import Counts, Curve
+from imbcore.evaluation.goals import AIMS, COMPARABLE, GOAL_OPTIONS
+from imbcore.evaluation.metrics import Counts
 from imbcore.evaluation.stops import threshold_text
 from imbcore.values import percent
 from pages.ui import controls, jobs, journal, navigation, state
-from pages.ui.text import aside, say
+from pages.ui.text import aside, plain, say
 
+VERDICT_SECONDS = 5
 SETTINGS = {"recall": "floor", "precision": "floor", "top_k": "k", "top_share": "share", "f_beta": "beta"}
 
 
@@ -40,6 +42,30 @@ def follow_goal(decision: Decision) -> float:
         st.session_state["view"] = replace(state.view(), threshold=decision.threshold)
     st.session_state["goal followed"] = (decision.goal, decision.threshold)
     return state.view().cut
+
+
+def comparison_of(task: Task, recipe: Recipe) -> tuple[list[Recipe], Validation, Goal]:
+    """What `compare` needs to judge the recipe among those last shown on the Compare page."""
+    view, others = state.view(), journal.of(task).compared.get(task.token, ())
+    goal = view.goal if view.goal.aim in COMPARABLE else view.judged_by
+    return list(dict.fromkeys([*others, recipe])), steadier(task, view.plan), goal
+
+
+def verdict(task: Task, recipe: Recipe) -> None:
+    """Whether the remedy is worth deploying, if that takes only a moment to find out."""
+    recipes, plan, goal = comparison_of(task, recipe)
+    if recipe == recipe.untouched:
+        return
+    if jobs.seconds_left(task, with_baselines(recipes), plan) > VERDICT_SECONDS:
+        st.page_link(navigation.page("compare"), label="Does the remedy help? Compare", icon=":material/arrow_forward:")
+        return
+    comparison = jobs.result("Checking the remedy", compare, task, tuple(recipes), plan, goal)
+    helps = comparison.verdicts[recipe] == "better"
+    with st.container(horizontal=True, vertical_alignment="center"):
+        (st.success if helps else st.warning)(plain(comparison.case_for(recipe)), icon=":material/gavel:")
+        if not helps:
+            changes = {"recipe": recipe.untouched, "threshold": None}
+            st.button("Use the untouched model", on_click=state.update, args=(changes,))
 
 
 def interval_table(counts: Counts) -> None:
@@ -125,29 +151,22 @@ def failures(task: Task, decision: Decision, threshold: float) -> None:
         st.dataframe(rows, height=220)
 
 
-def opened_curve(task: Task, decision: Decision, threshold: float) -> Curve | None:
-    """The final test set's scores, if it has been opened for exactly this task, recipe and threshold."""
-    if (task.token, decision.run.recipe, threshold) not in journal.of(task).looks or task.final is None:
-        return None
-    return jobs.result("Fitting on all the training rows", final_curve, task, decision.run.recipe, decision.run.plan)
-
-
 def final_test(task: Task, decision: Decision, threshold: float) -> None:
     if task.final is None:
         st.markdown("No final test set was set aside. It is the one check that no choice of yours can have flattered.")
         st.page_link(navigation.page("data"), label="Set one aside on the Data page", icon=":material/arrow_forward:")
         return
-    record = journal.of(task)
-    say(record.final_test(task).history(task))
-    if curve := opened_curve(task, decision, threshold):
-        say(f"At threshold {threshold}, the model {figures.reading(curve.at(threshold), task)}.")
-        interval_table(curve.at(threshold))
-    else:
-        look = (task.token, decision.run.recipe, threshold)
-        st.button(
-            f"Open it at threshold {threshold}",
-            type="primary",
-            on_click=record.looks.add,
-            args=(look,),
-            help="Every other recipe or threshold counts as another look.",
-        )
+    record, history = journal.of(task), st.container()
+    if record.final_test(task, decision, threshold).current is None:
+        about = "Every other recipe, goal or threshold counts as another look."
+        if st.button(f"Open it at threshold {threshold}", type="primary", help=about):
+            jobs.result("Fitting on all the training rows", record.look, task, decision, threshold)
+            st.rerun()  # so that the report's button knows of it
+    final = record.final_test(task, decision, threshold)
+    history.markdown(plain(final.history(task)))
+    if final.current:
+        say(final.current.sentence)
+        interval_table(final.current.counts)
+    for look in final.looks:
+        if look is not final.current:
+            aside(f"Another look: {look.sentence}")

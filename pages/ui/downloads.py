@@ -1,16 +1,14 @@
 """What the visitor takes away. Each file is built only when its button is clicked."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import pandas as pd
 import streamlit as st
 
 from imbcore import Task, compare, deploy, report, script
-from imbcore.evaluation.comparison import Comparison, steadier
 from imbcore.evaluation.decision import Decision
-from imbcore.evaluation.goals import COMPARABLE
-from imbcore.export.files import csv_bytes, model_bytes, scored_table
+from imbcore.evaluation.metrics import METRICS
+from imbcore.export.files import csv_bytes, model_bytes, scored_table, scores_table
 from pages.ui import deciding, jobs, journal, state
 from pages.ui.tables import MOST_UPLOAD_MB, read_like
 from pages.ui.text import say
@@ -24,18 +22,15 @@ def buttons(task: Task, decision: Decision, threshold: float) -> None:
     # The builders run outside the script, so whatever they need from the session is read here.
     view, record = state.view(), journal.of(task)
     recipe, plan = decision.run.recipe, view.plan
-    final = replace(record.final_test(task), curve=deciding.opened_curve(task, decision, threshold))
-    tried, compared = list(record.tried), record.compared.get(task.token, ())
-    metric = view.goal if view.goal.aim in COMPARABLE else view.metric
-
-    def comparison() -> Comparison:
-        return compare(task, dict.fromkeys([*compared, recipe]), steadier(task, plan), metric)
+    final, tried = record.final_test(task, decision, threshold), list(record.tried)
+    compared = deciding.comparison_of(task, recipe)
+    metric = METRICS[compared[2].aim].label
 
     with st.container(horizontal=True):
         _button(
             "Report",
             "report.html",
-            lambda: report(task, decision, comparison(), threshold, tried, final),
+            lambda: report(task, decision, compare(task, *compared), threshold, tried, final),
             "One HTML file that opens offline and prints.",
         )
         _button(
@@ -50,11 +45,13 @@ def buttons(task: Task, decision: Decision, threshold: float) -> None:
             lambda: model_bytes(deploy(task, recipe, plan, threshold)),
             "Fitted on all training rows, with its threshold. Open it with pickle where imbcore is installed.",
         )
-        _button("Scores", "scores.csv", lambda: csv_bytes(decision.run.scores), "Each row's out-of-fold score.")
+        _button(
+            "Scores", "scores.csv", lambda: csv_bytes(scores_table(task, decision.run)), "Each row's out-of-fold score."
+        )
         _button(
             "Comparison",
             "comparison.csv",
-            lambda: csv_bytes(comparison().table),
+            lambda: csv_bytes(compare(task, *compared).table.assign(metric=metric)),
             "This recipe, and those last shown on the Compare page.",
         )
         if not task.table.source:

@@ -2,6 +2,7 @@
 
 from imbcore import MODELS, SAMPLERS
 from imbcore.evaluation.metrics import METRICS
+from imbcore.techniques.calibration import CALIBRATIONS
 
 IDEAS = {
     "Positive class": "The class that you want to find, usually the rare one.",
@@ -26,6 +27,9 @@ IDEAS = {
     "Calibration": "Whether scores are honest: of rows scored 0.3, three in ten should be positive.",
     "Final test set": "Rows that are set aside, and opened once, after every choice is made.",
     "Overfitting": "Learning the training rows' accidents, so that new rows get worse results.",
+    "Loss": "What training minimises: for each row, minus the log of the score given to its true class.",
+    "Regulariser": "Anything that holds a model back from overfitting, such as a penalty, dropout or early stopping.",
+    "Optimiser": "How a network turns its errors into steps. SGD is the plainest; Adam and RMSprop adapt their steps.",
     "Epoch": "One pass of a network's training over all the training rows.",
     "Gain": "The share of positives found by reviewing the top-scoring share of rows.",
     "Lift": "Precision divided by prevalence: how much better than a random pick.",
@@ -35,5 +39,7 @@ GLOSSARY = {
     "Ideas": IDEAS,
     "Metrics": {metric.label: metric.meaning for metric in METRICS.values()},
     "Resamplers": {entry.label: entry.explanation for entry in SAMPLERS.values()},
+    "Probability repairs": dict(list(CALIBRATIONS.values())[1:]),
+    "Network settings": {option.label: option.help for option in MODELS["network"].options if option.id != "optimiser"},
     "Models": {entry.label: entry.explanation for entry in MODELS.values()},
 }

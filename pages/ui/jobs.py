@@ -87,12 +87,15 @@ def result(label: str, function: Callable[..., T], task: Task, *args: Any) -> T:
     return follow(label, (task.token, args), lambda: [function(task, *args)])
 
 
+def seconds_left(task: Task, recipes: Sequence[Recipe], plan: Validation) -> float:
+    return expected_seconds(task, [recipe for recipe in recipes if finished_run(task, recipe, plan) is None], plan)
+
+
 def ask_first(task: Task, recipes: Sequence[Recipe], plan: Validation) -> None:
     """End the page with a choice, if the work still to do would take minutes."""
-    new = [recipe for recipe in recipes if finished_run(task, recipe, plan) is None]
     approved = st.session_state.setdefault("approved", set())
-    new = [recipe for recipe in new if (task.token, recipe) not in approved]
-    if (seconds := expected_seconds(task, new, plan)) <= ASK_FIRST_SECONDS:
+    new = [recipe for recipe in recipes if (task.token, recipe) not in approved]
+    if (seconds := seconds_left(task, new, plan)) <= ASK_FIRST_SECONDS:
         return
     length = f"{seconds / 3600:.0f} hours" if seconds > 7200 else f"{max(2, round(seconds / 60))} minutes"
     st.warning(f"On {len(task.y):,} rows this may take about {length}.", icon=":material/hourglass:")

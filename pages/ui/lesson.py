@@ -18,6 +18,7 @@ from pages.ui.view import View
 
 T = TypeVar("T")
 Facts = Mapping[str, float]
+USUAL_METRICS = ("recall", "precision", "f1", "accuracy")
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class Step:
     holds: Callable[[Facts], bool]
     explanation: str
     title: str = ""
+    table: str = ""  # its name, if the step is not on the lesson's own table
 
 
 @dataclass(frozen=True)
@@ -90,18 +92,14 @@ def show(task: Task, panel: Panel) -> None:
 def panel(
     task: Task, recipe: Recipe, baseline: Recipe | None = None, plan: Validation = Validation(), **shown: Any
 ) -> None:
-    """The Lab's live panel, with only the `metrics` and `charts` that the step needs."""
+    """The Lab's live panel, with only the `metrics` and `charts` that the step needs. Charts replace the matrices."""
     differ = baseline is not None and baseline.model != recipe.model
 
     def side(shown: Recipe) -> Series:
         name = shown.model_name if differ or (baseline is None and shown == shown.untouched) else None
         return series_of(jobs.run_of(task, shown, plan.once), name)
 
-    shown = {
-        "metrics": ("recall", "precision", "f1", "accuracy"),
-        "charts": (),
-        "presets": (("Back to 0.5", 0.5),),
-    } | shown
-    show(
-        task, Panel(side(recipe), side(baseline) if baseline else None, task.positive_name, task.negative_name, **shown)
-    )
+    usual: dict[str, Any] = {"metrics": USUAL_METRICS, "charts": (), "presets": (("Back to 0.5", 0.5),)}
+    usual["matrices"] = "charts" not in shown
+    sides, names = (side(recipe), side(baseline) if baseline else None), (task.positive_name, task.negative_name)
+    show(task, Panel(*sides, *names, **usual | shown))

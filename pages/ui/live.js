@@ -140,7 +140,7 @@ class Panel {
     this.presets.replaceChildren(...data.presets.map((preset) => this.preset(...preset)));
     if (data.presets.some(([, , hint]) => hint)) this.presets.append(make("small", {}, "*chosen on these same rows"));
     const words = data.sentence.map((part) => (part.column ? this.live("b", part.column, "count") : part));
-    const cards = [...data.sides.map((side) => this.matrix(side)), this.metrics()];
+    const cards = data.matrices ? [...data.sides.map((side) => this.matrix(side)), this.metrics()] : [this.strip()];
     this.body.replaceChildren(make("p", { className: "sentence" }, ...words), make("div", { className: "cards" }, ...cards));
     this.markers();
   }
@@ -192,6 +192,15 @@ class Panel {
     });
     const head = make("tr", {}, make("th", {}, "Pooled over held-out rows"), ...heads, ...(sides.length > 1 ? [make("th", {}, "Change")] : []));
     return make("section", { className: "wide" }, make("table", { className: "metrics" }, head, ...rows));
+  }
+
+  // The metrics on one line, which leaves room for charts under the slider.
+  strip() {
+    const { sides, metrics } = this.data;
+    const marked = (side) => ({ className: sides.length > 1 ? side.id : "", style: `--colour: ${side.colour}` });
+    const values = (metric) => sides.map((side) => this.live("b", `${side.id}.${metric.id}`, metric.format, marked(side), metric.undefined));
+    const key = sides.length > 1 ? sides.map((side) => make("span", marked(side), side.name)) : [];
+    return make("div", { className: "strip" }, ...key, ...metrics.map((it) => make("span", { title: it.help }, it.label, ...values(it))));
   }
 
   change(metric) {

@@ -51,6 +51,7 @@ def show(
     for name, figure in drawn.figures.items():
         columns = columns or list(st.columns(across))
         with columns.pop(0).container(gap=None):
-            st.markdown(f"**{CHARTS[name].title}**", help=CHARTS[name].help)
+            st.markdown(f"**{CHARTS[name].title}**")
             chart(figure, CHARTS[name].title, at=place(name))
+            st.caption(CHARTS[name].help)
     return columns

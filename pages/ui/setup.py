@@ -1,6 +1,7 @@
 """The Data page's controls: reading options, columns, mends for findings, and validation."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -8,15 +9,16 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from imbcore import Table, Task
+from imbcore import ImbcoreError, Table, Task
 from imbcore.cache import results
 from imbcore.data.columns import KINDS, guess_kind, summarise
 from imbcore.data.findings import Finding
 from imbcore.data.task import FILLS
 from imbcore.evaluation.folds import PLAN_OPTIONS, SCHEMES, Validation
+from imbcore.evaluation.following import column_reading, columns_to_follow
 from pages.ui import controls, state, tables
 from pages.ui.state import bound
-from pages.ui.text import plain
+from pages.ui.text import aside, plain
 from pages.ui.view import UPLOAD
 
 ENCODINGS = (
@@ -91,7 +93,10 @@ def choice(widget: Any, label: str, name: str, **named: Any) -> None:
 def target_and_class(task: Task) -> None:
     def retarget(name: str) -> None:
         changes = {"source.choices.target": name, "source.choices.positive": None, "source.choices.one_vs_rest": False}
-        tables.change(changes | state.for_another_table(state.view()))
+        settings = state.table_settings(state.view())
+        lost = [path for path, value in settings.items() if path == "recipe.weights" or value == name]
+        lost += ["plan.kind", "source.final_plan"] * ("plan.column" in lost)
+        tables.change(changes | state.cleared([*lost, "threshold"]))
 
     about = "The column that holds each row's class."
     bound(st.selectbox, "Target", "target", task.target, retarget, options=list(task.frame.columns), help=about)
@@ -235,14 +240,9 @@ def columns(task: Task) -> None:
 
 def validation(task: Task) -> None:
     plan = state.view().plan
-    times = task.columns_of("date") + [
-        it for it in task.columns_of("ignored", "number") if task.frame[it].dtype.kind in "Miuf"
-    ]
-    groups = task.columns_of("ignored") + task.columns_of("category") + task.columns_of("number")
-    candidates = {"group": groups, "time": times}
 
     def choose(kind: str) -> None:
-        _replan({"plan.kind": kind, "plan.column": next(iter(candidates.get(kind, [])), None)})
+        _replan({"plan.kind": kind, "plan.column": next(iter(columns_to_follow(task, kind)), None)})
 
     about = "By group: no person, site or other group is in training and test rows at once. By time: train on the past."
     bound(
@@ -256,7 +256,7 @@ def validation(task: Task) -> None:
         help=about,
     )
     if plan.column is not None:
-        names = list(dict.fromkeys([*candidates[plan.kind], plan.column]))
+        names = list(dict.fromkeys([*columns_to_follow(task, plan.kind), plan.column]))
         bound(
             st.selectbox,
             "Column",
@@ -266,6 +266,8 @@ def validation(task: Task) -> None:
             options=names,
             help="What the folds follow.",
         )
+        with suppress(ImbcoreError):  # The page says so at the top.
+            aside(column_reading(task, plan))
     shown = {"split": ["test_share"], "time": ["folds"]}.get(plan.kind, ["folds", "repeats"])
     controls.fields("plan", PLAN_OPTIONS, *shown, "seed")
 
@@ -280,7 +282,7 @@ def _set_aside(share: float) -> None:
     """The final rows follow the plan's groups or time, but not its seed: a new seed must not redraw them."""
     plan = state.view().plan
     follows = Validation(kind=plan.kind, column=plan.column) if share and plan.column else Validation()
-    st.session_state.pop("final_table", None)
+    tables.final_files().pop(state.view().source.example, None)
     tables.change({"source.final_share": share, "source.final_plan": follows})
 
 
@@ -288,7 +290,7 @@ def final_test() -> None:
     share = state.view().source.final_share
     names = {0.0: "None", **{it: f"{it:.0%} of the rows" for it in sorted({0.1, 0.2, 0.3, share} - {0})}}
     about = "Rows that no page touches until you open them on the Decide page."
-    if (table := st.session_state.get("final_table")) is not None:
+    if not share and (table := tables.final_files().get(state.view().source.example)):
         st.markdown(plain(f"Final test set: {table.name}"))
         st.button("Remove it", on_click=_set_aside, args=(0.0,))
         return

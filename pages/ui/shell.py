@@ -4,15 +4,17 @@ import gc
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
+from typing import NoReturn
 
 import streamlit as st
 from cachetools import TTLCache, cached
 
-from imbcore import ImbcoreError, ReadOptions, Task, Validation
+from imbcore import ImbcoreError, ReadOptions, Task, Validation, splits
 from imbcore.data.examples import RemoteFile, examples
-from imbcore.values import counted, listed, percent
+from imbcore.values import class_rows, counted, listed, percent
 from imbcore.workers import single_threaded_blas
-from pages.ui import charts, navigation, state, tables
+from pages.ui import links, navigation, state, tables
 from pages.ui.component import mounted
 from pages.ui.jobs import Halt
 from pages.ui.navigation import frame
@@ -25,8 +27,9 @@ LARGE_TYPE = """<style>
 @media (min-width: 769px) {
   html { font-size: 19px !important; }
   [data-testid="stMainBlockContainer"] h1 { font-size: 1.35rem; }
+  [data-testid="stTopNavLink"] { padding-inline: 5px; gap: 4px; }
   .js-plotly-plot :is(.xtitle, .annotation-text) { font-size: 16px !important; }
-  .js-plotly-plot :is(.ytitle, .ytick text) { font-size: 12.5px !important; }
+  .js-plotly-plot .ytick text { font-size: 12.5px !important; }
   .js-plotly-plot .xtick text { font-size: 13.5px !important; }
 }
 </style>"""
@@ -36,7 +39,8 @@ LARGE_TYPE = """<style>
 def around_page(name: str) -> Iterator[None]:
     state.read_address()
     state.write_address(name)
-    charts.keep_steady()
+    with st.container(key="unseen"):
+        mounted("manners", {"at": f"{name} {state.view().lesson} {state.view().step}"}, key="manners")
     _sidebar_foot()
     for message in state.messages():
         frame().messages.warning(plain(message), icon=":material/warning:")
@@ -63,6 +67,11 @@ def explaining(pointing: bool = False) -> Iterator[None]:
             st.page_link(navigation.page("data"), label="The target, columns and validation are on the Data page")
 
 
+def go_to(page: str) -> NoReturn:
+    """With the view in the address from the start, so that it is one step for Back."""
+    st.switch_page(navigation.page(page), query_params=links.encode(replace(state.view(), lesson=None, step=1)))
+
+
 def _sidebar_foot() -> None:
     with st.sidebar.container(horizontal=True, vertical_alignment="center"):
         about = "Copies a link to this view. An upload is never in the link."
@@ -84,10 +93,10 @@ def task() -> Task:
     except ImbcoreError as error:
         entry = examples().get(source.example)
         fresh = Source(source.example, choices=entry.choices) if entry else Source(UPLOAD)
-        if source == fresh:
+        if source == fresh and not tables.final_files().pop(source.example, None):
             raise
         frame().messages.warning(plain(f"{error} The table's defaults are used."))
-        tables.switch_to(fresh, threshold=state.view().threshold)
+        tables.switch_to(fresh, {"threshold": state.view().threshold})
         return tables.task_of(fresh)
 
 
@@ -115,13 +124,13 @@ def uploader(label: str, key: str) -> None:
     st.file_uploader(label, key=key, on_change=take, help=kinds, max_upload_size=tables.MOST_UPLOAD_MB)
     if unread := st.session_state.get("unread"):
         st.error(plain(f"{unread.name} was not taken. {unread.reason}"), icon=":material/error:")
+        st.button("Dismiss", on_click=st.session_state.pop, args=("unread", None))
 
 
 def describe(current: Task, plan: Validation | None = None, scored_on: str = "") -> None:
     """One line on the data, and anything about it that changes how results are to be read."""
     share = (
-        f"{counted(current.counts[current.positive_code], 'row')} of {current.positive_name} "
-        f"({percent(current.prevalence)})"
+        f"{class_rows(current.counts[current.positive_code], current.positive_name)} ({percent(current.prevalence)})"
     )
     parts = [
         current.table.name,
@@ -129,6 +138,8 @@ def describe(current: Task, plan: Validation | None = None, scored_on: str = "")
         share,
         scored_on or (plan or state.view().plan.once).description,
     ]
+    if not scored_on and (plan := plan or state.view().plan.once).kind in ("split", "time"):
+        parts.append(f"{counted(sum(len(cut.test) for cut in splits(current, plan)), 'row')} scored")
     if current.final:
         parts.append(f"{counted(len(current.final.y), 'row')} set aside")
     aside(" · ".join(parts))

@@ -1,26 +1,21 @@
 """One visitor's view, kept in step with the widgets and the address bar."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from operator import attrgetter
 from typing import Any
 
 import streamlit as st
+from cachetools import LRUCache
 
-from imbcore import ImbcoreError, Validation
-from imbcore.values import listed
+from imbcore import ImbcoreError
+from imbcore.values import Frozen, listed
 from pages.ui import links
 from pages.ui.view import UPLOAD, View
 
 Changes = Mapping[str, Any]
-# Settings that name a table's columns or classes, and so cannot outlive it.
-FOR_ANOTHER_TABLE: Changes = {
-    "recipe.weight_column": None,
-    "goal.miss_column": None,
-    "goal.alarm_column": None,
-    "threshold": None,
-    "x": None,
-    "y": None,
-}
+COLUMN_PATHS = ("plan.column", "recipe.weight_column", "goal.miss_column", "goal.alarm_column", "x", "y")
+REMEMBERED_ADDRESSES = 200
 
 
 def view() -> View:
@@ -40,13 +35,25 @@ def update(changes: Changes) -> None:
         notify(str(error))
 
 
-def for_another_table(old: View) -> dict[str, Any]:
-    changes = dict(FOR_ANOTHER_TABLE)
-    if old.plan.column is not None:
-        changes |= {"plan.kind": "folds", "source.final_plan": Validation()}
-    if isinstance(old.recipe.weights, Mapping):
-        changes["recipe.weights"] = None
-    return changes
+def table_settings(old: View) -> dict[str, Any]:
+    """The settings outside the source that name a table's columns or classes, and so belong to it."""
+    paths = [path for path in COLUMN_PATHS if attrgetter(path)(old) is not None]
+    paths += ["plan.kind"] * ("plan.column" in paths) + ["recipe.weights"] * isinstance(old.recipe.weights, Mapping)
+    return {path: attrgetter(path)(old) for path in paths}
+
+
+def cleared(paths: Iterable[str]) -> dict[str, Any]:
+    return {path: attrgetter(path)(View()) for path in paths}
+
+
+def last_views() -> dict[str, View]:
+    """How the visitor left each table."""
+    return st.session_state.setdefault("last views", {})
+
+
+def upload_history() -> LRUCache[Frozen[str, str], View]:
+    """The view behind each address on the upload. An address lacks its names, which Back must not lose."""
+    return st.session_state.setdefault("upload history", LRUCache(REMEMBERED_ADDRESSES))
 
 
 def notify(message: str) -> None:
@@ -87,16 +94,21 @@ def read_address() -> None:
         notify(f"The link's {listed(refused)} could not be used, and fell back to the default.")
     if new.source.example == UPLOAD and "upload" not in st.session_state:
         notify("This link was made on an upload, and a link never holds one. Upload the file again on the Data page.")
+        last_views()[UPLOAD] = new
         new = links.changed(new, {"source": View().source})
-    elif new.source.example == UPLOAD == view().source.example:
-        new = links.changed(new, {"source": view().source, "plan": view().plan})
-    if not first and new.source.example != view().source.example:
-        st.session_state.pop("final_table", None)
+    elif new.source.example == UPLOAD:
+        last = last_views()[UPLOAD]
+        new = upload_history().get(Frozen(params)) or links.changed(new, table_settings(last) | {"source": last.source})
     st.session_state["view"] = new
 
 
 def write_address(page: str) -> None:
     shown = view() if page == "learn" else links.changed(view(), {"lesson": None, "step": 1})
-    params = st.session_state["address"] = links.encode(shown)
+    # On Decide the goal gives its own threshold back, and writing that down would be a step that Back cannot undo.
+    implied = page == "decide" and shown.threshold == st.session_state.get("goal followed", (None, None))[1]
+    params = st.session_state["address"] = links.encode(replace(shown, threshold=None) if implied else shown)
+    last_views()[shown.source.example] = shown
+    if shown.source.example == UPLOAD:
+        upload_history()[Frozen(params)] = shown
     if params != st.query_params.to_dict():
         st.query_params.from_dict(params)

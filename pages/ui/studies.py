@@ -1,6 +1,8 @@
 """The Compare page's pieces: choosing recipes, the table, and the views behind the tabs."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -13,7 +15,7 @@ from imbcore.evaluation.goals import COMPARABLE, GOAL_OPTIONS
 from imbcore.evaluation.metrics import METRICS, OVER_ALL_THRESHOLDS
 from imbcore.evaluation.study import STUDIES, WEIGHTINGS
 from imbcore.figures import compared, curves
-from imbcore.figures.style import REMEDIES, recipe_colour
+from imbcore.figures.style import REMEDIES
 from imbcore.techniques.recipe import TUNABLE
 from pages.ui import controls, jobs, journal, state
 from pages.ui.charts import chart
@@ -30,12 +32,6 @@ VERDICT_COLOURS = {
 }
 
 
-def goal() -> Goal:
-    """The chosen metric, with the beta or the costs that it needs and nothing else."""
-    view = state.view()
-    return replace(view.goal, aim="cost") if view.metric == "cost" else Goal(view.metric, beta=view.goal.beta)
-
-
 def chooser(task: Task) -> None:
     view = state.view()
     preset = next((name for name, study in STUDIES.items() if study == view.study), CUSTOM)
@@ -48,6 +44,16 @@ def chooser(task: Task) -> None:
         lambda new: state.update({"study": STUDIES.get(new, view.study)}),
         options=list(dict.fromkeys([*STUDIES, preset])),
         help=about,
+    )
+    control(
+        st.multiselect,
+        "Models",
+        "study.models",
+        options=list(MODELS),
+        format_func=lambda it: MODELS[it].label,
+        help="Every remedy is tried on each of these, with its default options.",
+        wrap=True,
+        select_all=False,
     )
     control(
         st.selectbox,
@@ -78,14 +84,6 @@ def chooser(task: Task) -> None:
             help="Balanced, the positive class's weight, or tuned inside each fold.",
         )
         control(
-            st.multiselect,
-            "Models",
-            "study.models",
-            options=list(MODELS),
-            format_func=lambda it: MODELS[it].label,
-            help="Each with its default options.",
-        )
-        control(
             st.toggle, "Weights with samplers too", "study.crossed", help="Try every weighting on top of every sampler."
         )
         control(
@@ -93,11 +91,20 @@ def chooser(task: Task) -> None:
         )
 
 
-def _open_in_lab(comparison: Comparison) -> None:
-    recipe = comparison.finished[st.session_state["opened row"].row]
-    outcome = comparison.scored.get(recipe)
+def _take(comparison: Comparison, recipe: Recipe, page: str) -> None:
+    outcome = comparison.scored.get(recipe) if page == "lab" else None
     state.update({"recipe": recipe, "threshold": outcome.means["threshold"] if outcome else None})
-    st.session_state["go to"] = "lab"
+    st.session_state["go to"] = page
+
+
+def onwards(comparison: Comparison) -> None:
+    if (recipes := list(comparison.learners)) and comparison.recommended:
+        names = dict(zip(recipes, compared.short_names(recipes), strict=True))
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            start, about = recipes.index(comparison.recommended), "At first, the simplest of those tied for best."
+            recipe = st.selectbox("Go on with", recipes, start, names.__getitem__, width=340, help=about)
+            st.button("Open it in the Lab", on_click=_take, args=(comparison, recipe, "lab"))
+            st.button("Decide on its threshold", type="primary", on_click=_take, args=(comparison, recipe, "decide"))
 
 
 def judged(task: Task, recipes: list[Recipe], plan: Validation, goal: Goal, at_default: bool) -> Comparison:
@@ -119,21 +126,22 @@ def judged(task: Task, recipes: list[Recipe], plan: Validation, goal: Goal, at_d
     return comparison
 
 
-def table(comparison: Comparison, at: DeltaGenerator, at_default: bool, clickable: bool = False) -> DeltaGenerator:
+def table(
+    comparison: Comparison, at: DeltaGenerator, at_default: bool, clickable: bool = False, hidden: Sequence[str] = ()
+) -> DeltaGenerator:
     """`at_default` shows the side metrics at 0.5."""
-    rows, metric = comparison.table, METRICS[comparison.goal.aim]
-    number = lambda label, about, form="%.3f": st.column_config.NumberColumn(label, help=about, format=form)  # noqa: E731
-    shown = pd.DataFrame(
-        {
-            "open": "Lab",
-            "recipe": compared.short_names(comparison.finished),
-            "verdict": rows["verdict"].map(lambda it: [it]),
-        }
-    )
+
+    def number(label: str, about: str, form: str = "%.3f") -> Any:
+        return st.column_config.NumberColumn(label, help=about, format=form)
+
+    def open_row() -> None:
+        _take(comparison, comparison.finished[st.session_state["opened row"].row], "lab")
+
+    rows, metric, names = comparison.table, METRICS[comparison.goal.aim], compared.short_names(comparison.finished)
+    shown = pd.DataFrame({"open": "Lab", "recipe": names, "verdict": rows["verdict"].map(lambda it: [it])})
+    shown = shown.join(rows[["default", "tuned", "threshold"]])
     config = {
-        "open": st.column_config.ButtonColumn(
-            "Open", on_click=_open_in_lab, args=(comparison,), key="opened row", width=56
-        )
+        "open": st.column_config.ButtonColumn("Open", on_click=open_row, key="opened row", width=56)
         if clickable
         else None,
         "recipe": st.column_config.TextColumn("Recipe", pinned=False),
@@ -141,7 +149,7 @@ def table(comparison: Comparison, at: DeltaGenerator, at_default: bool, clickabl
             "Verdict",
             options=list(VERDICT_COLOURS),
             color=list(VERDICT_COLOURS.values()),
-            width=185,
+            width=215 if state.view().large else 185,
             help="Against the same model untouched, with both thresholds tuned.",
         ),
         "default": number("At 0.5", f"{metric.label} at threshold 0.5."),
@@ -149,21 +157,18 @@ def table(comparison: Comparison, at: DeltaGenerator, at_default: bool, clickabl
         "threshold": number("Threshold", "The median of the folds' tuned thresholds.", "%.3g"),
     }
     if comparison.goal.aim in OVER_ALL_THRESHOLDS:
-        config |= {
-            "default": None,
-            "tuned": number(metric.label, "No threshold changes it. Thresholds are tuned for F1."),
-        }
-    shown = shown.join(rows[["default", "tuned", "threshold"]])
+        config["default"] = None
+        config["tuned"] = number(metric.label, "No threshold changes it. Thresholds are tuned for F1.")
     for name in BESIDE:
         shown[name] = 100 * rows[name + "_default" * at_default]
-        config[name] = number(
-            "False pos." if name == "false_positive_rate" else METRICS[name].label, METRICS[name].meaning, "%.1f%%"
-        )
+        label = "False pos." if name == "false_positive_rate" else METRICS[name].label
+        config[name] = number(label + " at 0.5" * at_default, METRICS[name].meaning, "%.1f%%")
+    config |= dict.fromkeys(hidden)
     return at.dataframe(shown, column_config=config, hide_index=True, height="content", placeholder="–")
 
 
 def overlaid_curves(comparison: Comparison) -> None:
-    recipes = [recipe for recipe in comparison.scored if recipe.model != "dummy"]
+    recipes = list(comparison.learners)
     names = dict(zip(recipes, compared.short_names(recipes), strict=True))
     picked = st.multiselect(
         "Recipes to draw", recipes, recipes[:4], format_func=names.__getitem__, help="Pooled over the first repeat."
@@ -178,7 +183,7 @@ def overlaid_curves(comparison: Comparison) -> None:
 
 
 def tuning(task: Task, recipe: Recipe, plan: Validation) -> None:
-    sampler, judged = SAMPLERS[recipe.sampler], goal()
+    sampler, judged = SAMPLERS[recipe.sampler], state.view().judged_by
     settings = ["ratio"] * sampler.takes_ratio + ["grow"] * sampler.takes_factor + ["weights"]
     about = "Sweeps the Lab's recipe. For the ratio or the growth factor, pick a sampler there."
     setting = st.segmented_control(
@@ -218,10 +223,7 @@ def more_data(task: Task, recipe: Recipe, plan: Validation, judged: Goal) -> Non
     jobs.ask_first(task, [recipe] * 2, plan)
     points = jobs.result("Drawing the learning curve", learning_curve, task, recipe, plan, judged)
     say(f"{recipe.label}. {sweeps.learning_reading(points, judged)}")
-    chart(
-        compared.banded(points, "Positive rows trained on", judged.aim, recipe_colour(recipe), ["tuned"]),
-        "Learning curve",
-    )
+    chart(compared.learning(points, recipe, judged.aim), "Learning curve")
     _failures(points)
 
 

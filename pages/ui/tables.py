@@ -2,6 +2,7 @@
 
 import threading
 from dataclasses import dataclass, replace
+from operator import attrgetter
 from typing import Any
 
 import streamlit as st
@@ -11,11 +12,12 @@ from imbcore import ImbcoreError, ReadOptions, Table, Task, read_table, set_asid
 from imbcore.cache import size_of
 from imbcore.data.examples import examples
 from imbcore.data.generated import Shape
+from imbcore.data.labels import find_column
 from imbcore.data.reading.limits import MAX_FILE_BYTES
 from imbcore.data.task import make_task
 from imbcore.memory import MB, memory_limit
 from pages.ui import links, state
-from pages.ui.view import UPLOAD, Source
+from pages.ui.view import UPLOAD, Source, View
 
 # Streamlit holds a whole upload before the app can judge it, and reading takes several times as much again.
 MOST_UPLOAD_MB = max(1, min(MAX_FILE_BYTES // MB, memory_limit() // (13 * MB)))
@@ -58,8 +60,13 @@ def table_of(source: Source) -> Table:
     return st.session_state["upload"] if source.example == UPLOAD else _example_table(source.example, source.shape)
 
 
+def final_files() -> dict[str, Table]:
+    """The second file that was given for each table."""
+    return st.session_state.setdefault("final files", {})
+
+
 def task_of(source: Source, with_final: bool = True) -> Task:
-    final = st.session_state.get("final_table") if with_final else None
+    final = final_files().get(source.example) if with_final and not source.final_share else None
     if source.example != UPLOAD and final is None:
         return example_task(source)
     own, key = st.session_state.setdefault("tasks", LRUCache(3)), (table_of(source), source, final)
@@ -79,33 +86,52 @@ def change(changes: state.Changes) -> None:
         state.notify(str(error))
 
 
-def switch_to(source: Source, threshold: float | None = None) -> None:
-    st.session_state.pop("final_table", None)
+def switch_to(source: Source, settings: state.Changes | None = None) -> None:
+    """Leave behind what belongs to the present table."""
     st.session_state.pop("unread", None)
-    state.update(state.for_another_table(state.view()) | {"source": source, "threshold": threshold})
+    old = state.cleared([*state.table_settings(state.view()), "threshold"])
+    state.update({**old, "source": source, **(settings or {})})
 
 
 def choose_example(example: str) -> None:
-    if example == UPLOAD:
-        switch_to(st.session_state["upload_source"])
+    """A table comes back as it was left."""
+    if last := state.last_views().get(example):
+        switch_to(last.source, state.table_settings(last))
     else:
-        if state.view().source.example == UPLOAD:
-            st.session_state["upload_source"] = state.view().source
         switch_to(Source(example, choices=examples()[example].choices))
 
 
 def upload(name: str, contents: bytes, options: ReadOptions) -> None:
     """Take a file as the visitor's table. One that gives no task replaces nothing, and waits for other options."""
-    source = Source(UPLOAD)
     try:
         table = read_table(contents, name, options)
-        task = _built(table, source)
+        task, kept = _set_up_as_before(table)
     except ImbcoreError as error:
         st.session_state["unread"] = Unread(name, contents, options, str(error))
         return
-    st.session_state.update(upload=table, upload_source=source, tasks=LRUCache(3))
+    final = final_files().pop(UPLOAD, None)
+    state.upload_history().clear()
+    st.session_state.update(upload=table, tasks=LRUCache(3))
+    source = kept.source if kept else Source(UPLOAD)
     st.session_state["tasks"][table, source, None] = task
-    switch_to(source)
+    switch_to(source, state.table_settings(kept or View()))
+    if kept and final:
+        _use_final_table(final)
+
+
+def _set_up_as_before(table: Table) -> tuple[Task, View | None]:
+    """The same file read again, or one with the same columns, keeps the last upload's settings if they fit."""
+    last, old = state.last_views().get(UPLOAD), st.session_state.get("upload")
+    if last and (old is None or old.name == table.name or set(old.frame) == set(table.frame)):
+        try:
+            for path in state.table_settings(last).keys() & set(state.COLUMN_PATHS):
+                find_column(table.frame, attrgetter(path)(last))
+            return _built(table, last.source), last
+        except ImbcoreError:
+            task = _built(table, Source(UPLOAD))
+            state.notify("The earlier target, columns, validation and final test set do not fit, and were reset.")
+            return task, None
+    return _built(table, Source(UPLOAD)), None
 
 
 def read_like(first: Table, contents: bytes, name: str) -> Table:
@@ -118,10 +144,17 @@ def read_like(first: Table, contents: bytes, name: str) -> Table:
 
 def use_final_file(name: str, contents: bytes) -> None:
     try:
-        table = read_like(table_of(state.view().source), contents, name)
-        with_final_table(task_of(replace(state.view().source, final_share=0.0)), table)
+        _use_final_table(read_like(table_of(state.view().source), contents, name))
+    except ImbcoreError as error:
+        state.notify(str(error))
+
+
+def _use_final_table(table: Table) -> None:
+    source = replace(state.view().source, final_share=0.0)
+    try:
+        with_final_table(task_of(source, with_final=False), table)
     except ImbcoreError as error:
         state.notify(str(error))
         return
-    st.session_state["final_table"] = table
-    state.update({"source.final_share": 0.0})
+    final_files()[source.example] = table
+    state.update({"source": source})

@@ -1,6 +1,6 @@
 """Everything that a visitor has chosen. It follows them across pages, and is what a link holds."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from imbcore import Goal, ImbcoreError, Recipe, Validation
 from imbcore.data.generated import Shape
@@ -54,6 +54,11 @@ class View:
             raise ImbcoreError("The threshold must be a number from 0 to 1.")
         if self.metric not in COMPARABLE or self.goal.aim not in AIMS:
             raise ImbcoreError("That metric or goal cannot be used here.")
+
+    @property
+    def judged_by(self) -> Goal:
+        """The Compare page's metric, with the beta or the costs that it needs and nothing else."""
+        return replace(self.goal, aim="cost") if self.metric == "cost" else Goal(self.metric, beta=self.goal.beta)
 
     @property
     def cut(self) -> float:

@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -31,14 +32,14 @@ def test_a_steps_claim_holds_and_its_page_shows_it(lesson, number):
 def test_a_lesson_ends_in_the_full_app_on_its_own_settings():
     app = opened("learn", lesson="threshold-twin")
     checked(labelled(app.button, "Open this in the full app").click().run())
-    assert app.session_state["view"] == lessons()["threshold-twin"].view
+    assert app.session_state["view"] == replace(lessons()["threshold-twin"].view, lesson="threshold-twin")
 
 
 def test_the_cost_challenge_scores_an_entry_on_hidden_rows():
     app = opened("learn", lesson="cost-challenge")
     checked(labelled(app.button, "Score it on the hidden rows").click().run())
     lesson = lessons()["cost-challenge"]
-    assert app.dataframe[0].value.iloc[0, -1] == facts(example_task(lesson.view.source), lesson.steps[0])["default"]
+    assert app.dataframe[0].value.iloc[0, -2] == facts(example_task(lesson.view.source), lesson.steps[0])["default"]
 
 
 def test_the_wrong_order_can_be_shown_on_the_visitors_own_table():

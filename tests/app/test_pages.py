@@ -181,3 +181,22 @@ def test_a_final_set_that_is_redrawn_no_longer_counts_as_untouched():
     app = go(opened(final="0.2"), "data")
     checked(labelled(app.selectbox, "Validation").select("time").run())
     assert "after exploring began" in said(tab(go(app, "decide"), "decide tab", "Final test"))
+
+
+def test_decide_says_when_the_remedy_is_no_better_and_one_click_drops_it():
+    app = opened("decide", sampler="smote")
+    assert "SMOTE is not detectably better than the untouched model" in said(app)
+    checked(labelled(app.button, "Use the untouched model").click().run())
+    assert panel(app)["threshold"] == imbcore.decide(imbcore.example("fraud"), Recipe(), Goal()).threshold
+
+
+def test_compare_hands_its_recommendation_to_decide():
+    app = checked(labelled(opened("compare", sampler="smote").button, "Decide on its threshold").click().run())
+    assert "Logistic regression · Untouched finds" in said(app)
+
+
+def test_the_lab_tells_what_the_threshold_alone_would_do():
+    data, run = panel(opened()), imbcore.evaluate(imbcore.example("fraud"))
+    told = {name: values[data["thresholds"].index(0.5)] for name, values in data["columns"].items() if "twin." in name}
+    assert expected_counts(run, float(told["twin.threshold"]))[:2] == [told["twin.tp"], told["twin.fp"]]
+    assert told["twin.tp"] == counts(opened())[0]

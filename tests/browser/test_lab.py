@@ -162,7 +162,7 @@ def test_stop_keeps_what_is_done_and_a_row_opens_in_the_lab(visit, server):
     page = visit(server.url + "/?example=fraud")
     page.goto(server.url + "/compare?samplers=random_under,condensed_nn&weightings=&repeats=2&folds=2")
     page.get_by_text("3 of 4 recipes are done").wait_for()
-    page.get_by_role("button", name="Stop").last.click()
+    page.get_by_test_id("stMain").get_by_role("button", name="Stop").click()
     page.get_by_text("was stopped").wait_for()
     settle(page)
     grid = page.get_by_test_id("stDataFrame").bounding_box()

@@ -9,6 +9,7 @@ import pytest
 
 import imbcore
 from imbcore import Goal, ImbcoreError, Recipe, Task
+from imbcore.evaluation.decision import look_at_final
 from imbcore.export.files import csv_bytes, model_bytes, scored_table
 from imbcore.export.report import FinalTest
 from tests import tables
@@ -57,13 +58,16 @@ def test_the_report_tells_the_whole_story_and_holds_no_markup_of_the_users():
     task = Task.from_table(frame.assign(label=frame.label.map({0: "ok", 1: "</script><b>bad"})))
     task = imbcore.set_aside(task, 0.2)
     decision, compared = (imbcore.decide(task, Recipe("smote"), Goal("cost")), imbcore.compare(task, [Recipe("smote")]))
-    final = FinalTest(2, True, imbcore.final_curve(task, Recipe("smote")))
+    final = FinalTest(
+        looks := tuple(look_at_final(task, decision, at) for at in (0.123, decision.threshold)), True, looks[1]
+    )
     page = imbcore.report(task, decision, compared, tried=["Tomek <i>"], final=final)
     body = page.partition("</head>")[2]
     assert not any(markup in body for markup in ("<img", "<b>bad", "<i>", "<script src"))
     for told in (
         "&lt;img src=x&gt;",
         "opened 2 times",
+        "Another look: At threshold 0.123",
         "after exploring began",
         f"<b>{decision.threshold}</b>",
         "scikit-learn 1.9",

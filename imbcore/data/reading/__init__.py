@@ -17,10 +17,10 @@ from imbcore.data.reading.columns import Typed, tidy_columns, type_columns, uniq
 from imbcore.data.reading.delimited import read_delimited
 from imbcore.data.reading.grid import Grid
 from imbcore.data.reading.layout import NO_DATA, lay_out
-from imbcore.data.reading.notes import quoted
 from imbcore.data.table import AUTOMATIC, ReadOptions, Table
 from imbcore.errors import ImbcoreError
 from imbcore.memory import require_memory
+from imbcore.values import quoted
 
 __all__ = ["read_table"]
 

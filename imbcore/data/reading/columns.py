@@ -13,10 +13,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from imbcore.data.reading.dates import as_iso, date_orders, parse_dates
-from imbcore.data.reading.notes import listed, quoted
 from imbcore.data.reading.numbers import Numbers, Numerals, Text, matches, narrowest
 from imbcore.data.table import AUTOMATIC, ReadOptions
-from imbcore.values import counted
+from imbcore.values import counted, listed, quoted
 
 ERRORS = ["N/A", "DIV/0!", "VALUE!", "REF!", "NAME?", "NUM!", "NULL!", "SPILL!", "CALC!", "NV", "WERT!"]
 ALWAYS_MISSING = ["", "?", *(f"#{error}" for error in ERRORS)]

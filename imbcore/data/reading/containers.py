@@ -20,9 +20,9 @@ from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, Shee
 from imbcore.data.reading import limits
 from imbcore.data.reading.columns import spell
 from imbcore.data.reading.grid import Grid, grid_of
-from imbcore.data.reading.notes import listed, quoted
 from imbcore.errors import ImbcoreError
 from imbcore.memory import MB, require_memory
+from imbcore.values import listed, quoted
 
 ZIP, XLS, PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
 COMPRESSORS = {b"\x1f\x8b": gzip, b"BZh91AY": bz2, b"\xfd7zXZ": lzma}

@@ -12,10 +12,9 @@ from numpy.typing import NDArray
 from imbcore.data.reading.columns import clean, unique_names
 from imbcore.data.reading.grid import Grid, Row, stack
 from imbcore.data.reading.header import TOP_ROWS, Header, Profile, filled, find_header, kind_of
-from imbcore.data.reading.notes import listed, quoted
 from imbcore.data.reading.numbers import Numerals, Text, cast_or_none, matches
 from imbcore.errors import ImbcoreError
-from imbcore.values import counted
+from imbcore.values import counted, listed, quoted
 
 FOOTER_ROWS = 20
 TOTAL = re.compile(r"(?i)(grand |sub-?)?(totals?|totale|sum|summe|gesamt|soma|average|mean)\b.{0,20}")

@@ -1,3 +1,5 @@
+from playwright.sync_api import expect
+
 from benchmarks.harness import choose, settle
 
 # A resize is reported just before each frame is painted, which is when to look.
@@ -41,3 +43,29 @@ def test_the_networks_curves_are_never_blank_while_it_trains(visit, server):
     page.get_by_text("of 300 epochs").wait_for()
     settle(page)
     assert page.evaluate("[frames_seen > 10, blanks]") == [True, 0]
+
+
+def test_a_lesson_hides_its_answer_until_the_prediction_and_the_next_starts_at_the_top(visit, server):
+    page = visit(server.url + "/learn?lesson=samplers", viewport={"width": 1280, "height": 600})
+    expect(page.locator(".st-key-explore")).to_have_css("filter", "blur(9px)")
+    page.get_by_text("Just show me").click()
+    expect(page.locator(".st-key-explore")).to_have_css("filter", "none")
+    page.get_by_role("button", name="Next lesson").click()
+    expect(page.get_by_role("heading", name="5. Class weights")).to_be_in_viewport()
+    expect(page.locator("h1")).to_be_focused()
+
+
+def test_on_a_phone_the_menu_closes_once_a_page_is_chosen(visit, server):
+    page = visit(server.url, viewport={"width": 390, "height": 844}, has_touch=True, is_mobile=True)
+    page.get_by_test_id("stExpandSidebarButton").click()
+    page.get_by_role("link", name="Data").first.click()
+    expect(page.get_by_test_id("stSidebar")).to_have_attribute("data-collapsed", "true")
+
+
+def test_one_back_leaves_decide(visit, server):
+    page = visit(server.url + "/?example=fraud")
+    page.get_by_role("link", name="Decide").first.click()
+    page.get_by_text("Take it away").wait_for()
+    settle(page)
+    page.go_back()
+    expect(page).to_have_url(server.url + "/?example=fraud")
