@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from imblearn.base import BaseSampler
-from imblearn.over_sampling import SMOTEN, SMOTENC
+from imblearn.over_sampling import SMOTE, SMOTEN, SMOTENC
 
 from imbcore.errors import ImbcoreError, first_sentence
 from imbcore.memory import require_memory
@@ -113,9 +113,7 @@ def apply_step(
 
     if entry.action == "grows":
         row_bytes = 24 * X.nnz / X.shape[0] if layout.words else 8 * X.shape[1]
-        # SMOTENC holds a copy of every new row's neighbours.
-        copies = 4 + entry.settings(sampling.options).get("k_neighbors", 0) * bool(layout.has_categories)
-        needed = copies * row_bytes * (len(start.y) + sum(strategy.values()))
+        needed = row_bytes * (2 * len(start.y) + 4 * sum(strategy.values()))
         require_memory(needed, f"{entry.label} on this table", "Lower the amount or use a sample")
     request = Request(counts, strategy, layout, entry.settings(sampling.options), seed, bool(sampling.grow))
     step = entry.make(request)
@@ -141,20 +139,27 @@ def apply_step(
 
 def _run(sampler: BaseSampler, X: Matrix, start: Resampled, layout: Layout) -> Resampled:
     given, by_codes = start.matrix(X), isinstance(sampler, SMOTENC | SMOTEN)
-    new, y = sampler.fit_resample(_as_codes(given, layout) if by_codes else given, start.y)
+    if isinstance(sampler, SMOTENC) or type(sampler) is SMOTE:
+        # These look only at the classes that they grow, so one row of each other class saves copying the rest.
+        needed = np.isin(start.y, list(sampler.sampling_strategy))
+        needed[np.unique(start.y, return_index=True)[1]] = True
+        given = given[needed]
+    else:
+        needed = np.ones(len(start.y), dtype=bool)
+    new, y = sampler.fit_resample(_as_codes(given, layout) if by_codes else given, start.y[needed])
     jittered = getattr(sampler, "shrinkage", None)
     if hasattr(sampler, "sample_indices_") and not jittered:
         return Resampled(start.rows[sampler.sample_indices_], y, start.made)
     # The rest make rows: after the originals, or in place of the classes that they cut.
-    if len(y) >= len(start.y):
-        is_made, kept = np.arange(len(y)) >= len(start.y), start.rows
+    if len(y) >= given.shape[0]:
+        is_made = np.arange(len(y)) >= given.shape[0]
+        rows = np.concatenate([start.rows, X.shape[0] + np.arange(is_made.sum())])
+        y = np.concatenate([start.y, y[is_made]])
     else:
-        is_made = np.isin(y, list(sampler.sampling_strategy_))
-        kept = np.concatenate([start.rows[start.y == label] for label in np.unique(y[~is_made])])
-    rows = np.empty(len(y), dtype=int)
-    rows[~is_made], rows[is_made] = kept, X.shape[0] + np.arange(is_made.sum())
-    made = _from_codes(new[is_made], layout) if by_codes else snap(new[is_made], X, layout)
-    return Resampled(rows, y, made)
+        is_made, rows = np.isin(y, list(sampler.sampling_strategy_)), np.empty(len(y), dtype=int)
+        rows[~is_made] = np.concatenate([start.rows[start.y == label] for label in np.unique(y[~is_made])])
+        rows[is_made] = X.shape[0] + np.arange(is_made.sum())
+    return Resampled(rows, y, _from_codes(new[is_made], layout) if by_codes else snap(new[is_made], X, layout))
 
 
 def _as_codes(X: Array, layout: Layout) -> Array:

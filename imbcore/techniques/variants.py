@@ -1,10 +1,10 @@
 """Small variations on imbalanced-learn's samplers: the same rows sooner, and exact copying."""
 
-from typing import Any
+from itertools import pairwise
 
 import numpy as np
 from imblearn.base import BaseSampler
-from imblearn.over_sampling import SMOTEN, SMOTENC, RandomOverSampler
+from imblearn.over_sampling import SMOTE, SMOTEN, SMOTENC, RandomOverSampler
 from imblearn.under_sampling import CondensedNearestNeighbour, NearMiss, OneSidedSelection, TomekLinks
 from scipy import sparse
 from sklearn.preprocessing import OneHotEncoder
@@ -34,11 +34,27 @@ class _DenseDecoder(OneHotEncoder):
         return super().inverse_transform(X.astype(np.int8).toarray())
 
 
-class _DenseSMOTENC(SMOTENC):
-    """SMOTENC spends much of its time assigning into a sparse matrix; the same code takes dense ones."""
+class _FastSMOTENC(SMOTENC):
+    """SMOTENC counts the neighbours' votes afresh for every new row. This counts them once for each real row."""
 
-    def _generate_samples(self, X: Matrix, nn_data: Matrix, *args: Any, **named: Any) -> Matrix:
-        return sparse.csr_matrix(super()._generate_samples(X.toarray(), nn_data.toarray(), *args, **named))
+    def _generate_samples(
+        self, X: Matrix, nn_data: Matrix, nn_num: Array, rows: Array, cols: Array, steps: Array, y_type: int, y: object
+    ) -> Matrix:
+        plain, random = self.continuous_features_.size, check_random_state(self.random_state)
+        levels = X[:, plain:].toarray() > 0 if self.median_std_[y_type] else self._X_categorical_minority_encoded
+        votes, numbers = levels[nn_num].sum(axis=1), X[:, :plain].toarray()
+        edges = np.cumsum([0, *map(len, self.categorical_encoder_.categories_)])
+        chosen = np.empty((len(rows), len(edges) - 1), dtype=np.int32)
+        for at, (start, end) in enumerate(pairwise(edges)):
+            new, level = np.nonzero((votes[:, start:end] == votes[:, start:end].max(axis=1, keepdims=True))[rows])
+            # A tie goes to the level that comes first in a shuffle, drawn as the library draws it.
+            order, first = random.permutation(len(new)), np.full(len(rows), len(new))
+            np.minimum.at(first, new[order], np.arange(len(new)))
+            chosen[:, at] = start + level[order[first]]
+        blended = SMOTE._generate_samples(self, numbers, numbers, nn_num, rows, cols, steps)
+        starts = np.arange(0, chosen.size + 1, chosen.shape[1])
+        one_hot = sparse.csr_matrix((np.ones(chosen.size), chosen.ravel(), starts), (len(rows), edges[-1]))
+        return sparse.hstack([sparse.csr_matrix(blended), one_hot], format="csr")
 
 
 class _FastTomekLinks(TomekLinks):
@@ -67,4 +83,4 @@ def hastened(sampler: BaseSampler) -> BaseSampler:
     itself = 0 if isinstance(sampler, NearMiss) else 1
     for name in settings.keys() & {"k_neighbors", "m_neighbors", "n_neighbors"}:
         settings[name] = FastNeighbours(n_neighbors=settings[name] + itself)
-    return {SMOTENC: _DenseSMOTENC, TomekLinks: _FastTomekLinks}.get(type(sampler), type(sampler))(**settings)
+    return {SMOTENC: _FastSMOTENC, TomekLinks: _FastTomekLinks}.get(type(sampler), type(sampler))(**settings)

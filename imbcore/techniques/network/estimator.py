@@ -235,7 +235,7 @@ def _stack(learners: Sequence[_Learner]) -> Stack:
         )
     batch, units = min(int(network.batch_size), longest), sum(units for _, units in shapes)
     steps = -(-longest // batch)
-    per_row = 2 * (shapes[0][0] + shapes[-1][1]) + 6 + (units if network.dropout else 0)
+    per_row = shapes[0][0] + 2 * shapes[-1][1] + 6 + (units if network.dropout else 0)
     numbers = len(rows) * (13 * parameters + steps * batch * per_row + 3 * batch * units) + 2 * longest * units
     require_memory(8 * numbers, "Training this network", "Use smaller layers, fewer folds or fewer rows")
     # A step costs some NumPy calls for each layer, and arithmetic for each parameter and row.

@@ -5,7 +5,7 @@ networks, all parameters share one array, and a step writes into buffers that ar
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -16,6 +16,7 @@ from imbcore.techniques.network.scoring import Encoded, Floats
 if TYPE_CHECKING:
     from imbcore.techniques.network.estimator import Network
 
+CELLS_AT_ONCE = 50_000
 # Keras' constants. NumPy takes arrays faster than Python floats.
 BETA_1, BETA_2, RHO, EPSILON, ZERO = (np.array(value) for value in (0.9, 0.999, 0.9, 1e-7, 0.0))
 ADAM_EPSILON = np.array(EPSILON / np.sqrt(1 - BETA_2))
@@ -104,7 +105,9 @@ class Stack:
                 mask[k, :count, :-1] = (rng.random((count, mask.shape[2] - 1)) >= dropout) / (1 - dropout)
         order = by_step(order)
         shares = self.weights.take(order) / np.maximum((order >= 0).sum(axis=2, keepdims=True), 1)
-        X, targets = self.X.take(order, axis=0), self.targets.take(order, axis=0)
+        # Gathered a few steps at a time, the rows are still in the processor's cache when they are used.
+        parts = np.array_split(order, 1 + order.size * self.X.shape[1] // CELLS_AT_ONCE)
+        X, targets = chain.from_iterable(self.X.take(it, axis=0) for it in parts), self.targets.take(order, axis=0)
         return zip(X, targets, shares[..., None], *map(by_step, masks), strict=True)
 
     def backpropagate(self, X: Floats, targets: Floats, shares: Floats, *masks: Floats) -> None:

@@ -1,0 +1,23 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+from imblearn.over_sampling import SMOTENC
+
+from imbcore.techniques.encoding import Layout
+from imbcore.techniques.resampling import Resampled, Sampling, apply_step
+from imbcore.values import Frozen
+
+
+@given(st.integers(0, 999), st.integers(2, 4), st.integers(1, 6), st.booleans())
+def test_smotenc_makes_the_librarys_rows_with_tied_votes_many_classes_and_rare_levels(seed, classes, k, flat):
+    random = np.random.default_rng(seed)
+    y = random.permutation(np.repeat(np.arange(classes), [60, 9, 14, 20][:classes]))
+    numbers = random.normal(size=(len(y), 2)) * ((y == 0) | (not flat))[:, None]
+    codes = np.column_stack([random.integers(0, 3, len(y)), random.integers(0, 12, len(y))])
+    X = np.column_stack([numbers, np.eye(3)[codes[:, 0]], np.eye(12)[codes[:, 1]]])
+    layout, sampling = Layout(2, 0, (slice(2, 5), slice(5, 17)), 0), Sampling("smote", options=Frozen(k_neighbors=k))
+    result = apply_step(sampling, X, Resampled.untouched(y), layout, seed, list("abcd"))
+    ours = result.matrix(X)
+    theirs, labels = SMOTENC([2, 3], k_neighbors=k, random_state=seed).fit_resample(np.hstack([numbers, codes]), y)
+    np.testing.assert_array_equal(result.y, labels)
+    np.testing.assert_allclose(np.column_stack([ours[:, :2], ours[:, 2:5].argmax(1), ours[:, 5:].argmax(1)]), theirs)
