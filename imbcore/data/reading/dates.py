@@ -9,8 +9,29 @@ from numpy.typing import NDArray
 
 from imbcore.data.reading.numbers import Text, matches
 
-MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-MONTH = rf"(?P<month>{'|'.join(MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\.?"
+# English, German, French, Spanish, Italian, Portuguese and Dutch. Three letters or more of a name stand for it.
+MONTH_NAMES = (
+    "january januar jänner janvier enero gennaio janeiro januari",
+    "february februar février fevrier febrero febbraio fevereiro februari",
+    "march märz maerz mrz mars marzo março maart mrt",
+    "april avril abril aprile",
+    "may mai mayo maggio maio mei",
+    "june juni juin junio giugno junho",
+    "july juli juillet julio luglio julho",
+    "august août aout agosto augustus",
+    "september septembre septiembre settembre setembro",
+    "october oktober octobre octubre ottobre outubro",
+    "november novembre noviembre novembro",
+    "december dezember décembre decembre diciembre dicembre dezembro",
+)
+MONTHS = {
+    name[:end]: number
+    for number, names in enumerate(MONTH_NAMES, 1)
+    for name in names.split()
+    for end in range(3, len(name) + 1)
+    if name[:end] != "jui"
+}
+MONTH = r"(?P<month>[a-zäéûçÄÉÛÇ]{3,10})\.?"
 DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
 YEAR = r"(?P<year>\d{4}|\d\d)"
 WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
@@ -24,7 +45,7 @@ SPELLINGS = [
         r"(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)",
         # The look-ahead keeps version numbers such as 1.2.10 out.
         rf"(?!\d\.\d+\.\d\d$|\d+\.\d\.\d\d$)(?P<first>\d\d?)[-/.](?P<second>\d\d?)[-/.]{YEAR}",
-        rf"{DAY}[-/ ]?{MONTH}[-/, ]*{YEAR}",
+        rf"{DAY}(?: de |[-/ ])?{MONTH}(?: de |[-/, ]*){YEAR}",
         rf"{MONTH}[-/ ]{DAY}[-/, ]+{YEAR}",
     )
 ]
@@ -44,10 +65,12 @@ def as_iso(cell: str, day_first: bool = False) -> str | None:
         day, month = (part["first"], part["second"]) if day_first else (part["second"], part["first"])
     else:
         day, month = part["day"], part["month"]
+    if not (month.isdigit() or month.lower() in MONTHS):
+        return None
     year = int(part["year"])
     if len(part["year"]) == 2:
         year += 1900 if year >= FIRST_SHORT_YEAR else 2000
-    date = f"{year:04}-{int(month) if month.isdigit() else MONTHS.index(month.lower()) + 1:02}-{int(day):02}"
+    date = f"{year:04}-{int(month) if month.isdigit() else MONTHS[month.lower()]:02}-{int(day):02}"
     if not part["hour"]:
         return date
     hour = int(part["hour"])
