@@ -11,13 +11,21 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
-from sklearn.model_selection import TunedThresholdClassifierCV, cross_val_predict, cross_validate
+from sklearn.model_selection import (
+    TunedThresholdClassifierCV,
+    cross_val_predict,
+    cross_validate,
+    learning_curve,
+    train_test_split,
+    validation_curve,
+)
 
 import imbcore
 from benchmarks import plain
 from benchmarks.printing import beside, heading, line, seconds
 from benchmarks.tables import KINDS, SIZES, table
-from imbcore import Goal, Recipe, Task, Validation
+from imbcore import Goal, Recipe, Table, Task, Validation
+from imbcore.evaluation.sweeps import TRAINING_SHARES
 
 
 def comparisons() -> None:
@@ -57,49 +65,71 @@ def _comparison(frame: pd.DataFrame, model: str) -> tuple[float, float, float, s
     return slow, fast, slow / fast, f"{np.abs(aucs['plain'] - aucs['ours']).max():.4f}"
 
 
-def _actions(frame: pd.DataFrame) -> dict[str, tuple[Callable[[], object], Callable[[Task], object]]]:
-    X, y, smote = frame.drop(columns="label"), frame["label"], Recipe("smote")
-    pipeline = plain.pipeline(X, "smote")
+def _actions(frame: pd.DataFrame) -> dict[str, tuple[Callable[[], object] | None, Callable[[Task], object]]]:
+    """For each public function: the plain way, if there is one, and ours on a given task."""
+    X, y, smote, f1 = frame.drop(columns="label"), frame["label"], Recipe("smote"), Goal("f1")
+    pipeline, contents = plain.pipeline(X, "smote"), frame.to_csv(index=False).encode()
+    folds, half = {"cv": plain.FOLDS, "scoring": "f1"}, len(frame) // 2
+    ratios = {"param_name": "resample__sampling_strategy", "param_range": [0.1, 0.2, 0.4, 0.7, 1.0]}
+
+    def checked(read: pd.DataFrame) -> object:
+        return read.nunique(), read.duplicated().sum(), read["label"].value_counts()
+
+    def plain_final() -> object:
+        train, test = train_test_split(frame, test_size=0.2, stratify=y)
+        return clone(pipeline).fit(train[X.columns], train["label"]).predict_proba(test[X.columns])
+
+    def second_file(_: Task) -> object:
+        return imbcore.with_final_table(Task.from_table(frame[:half]), Table("second", frame[half:]))
+
     return {
+        "read_table, Task": (
+            lambda: checked(pd.read_csv(io.BytesIO(contents))),
+            lambda _: Task.from_table(imbcore.read_table(contents, "t.csv")),
+        ),
+        "splits": (lambda: list(plain.FOLDS.split(X, y)), lambda task: imbcore.splits(task, Validation())),
         "evaluate, untouched": (lambda: cross_val_predict(plain.pipeline(X), X, y, cv=plain.FOLDS), imbcore.evaluate),
         "evaluate, SMOTE": (
             lambda: cross_val_predict(pipeline, X, y, cv=plain.FOLDS),
-            partial(imbcore.evaluate, recipe=smote),
+            lambda task: imbcore.evaluate(task, smote),
+        ),
+        "resample": (lambda: clone(pipeline[:2]).fit_resample(X, y), lambda task: imbcore.resample(task, smote)),
+        "sweep": (
+            lambda: validation_curve(pipeline, X, y, **ratios, **folds),
+            lambda task: imbcore.sweep(task, smote, "ratio", Validation(), f1),
+        ),
+        "learning_curve": (
+            lambda: learning_curve(plain.pipeline(X), X, y, train_sizes=TRAINING_SHARES, **folds),
+            lambda task: imbcore.learning_curve(task, Recipe(), Validation(), f1),
         ),
         "decide": (
             lambda: cross_validate(TunedThresholdClassifierCV(pipeline, scoring="f1", cv=0.3), X, y, cv=plain.FOLDS),
-            lambda task: imbcore.decide(task, smote, Goal("f1")),
+            lambda task: imbcore.decide(task, smote, f1),
         ),
         "deploy": (lambda: clone(pipeline).fit(X, y), lambda task: imbcore.deploy(task, smote)),
-        "resample": (lambda: clone(pipeline[:2]).fit_resample(X, y), lambda task: imbcore.resample(task, smote)),
+        "set_aside, final_curve": (plain_final, lambda task: imbcore.final_curve(imbcore.set_aside(task, 0.2), smote)),
+        "Task, with_final_table": (None, second_file),
     }
 
 
+def _function_times(kind: str, rows: int) -> dict[str, str]:
+    frame, cells, smote = table(kind, rows, 30, SIZES[rows]), {}, Recipe("smote")
+    task = Task.from_table(frame)
+    for name, (theirs, ours) in _actions(frame).items():
+        fast = seconds(lambda it=ours: it(replace(task)))  # A copy of a task shares none of its cached work.
+        too_slow = kind != "numeric" and rows > 100_000 and name in ("sweep", "decide")
+        cells[name] = f"{fast:.2g}" if theirs is None or too_slow else beside(fast, seconds(theirs))
+    decision, compared = imbcore.decide(task, smote, Goal("f1")), imbcore.compare(task, [smote], Validation())
+    cells["script, after its run"] = f"{seconds(partial(imbcore.script, task, smote)):.2g}"
+    return cells | {"report, after its runs": f"{seconds(partial(imbcore.report, task, decision, compared)):.2g}"}
+
+
 def functions() -> None:
-    names = list(_actions(table("numeric", 100)))
-    heading(
-        "Public functions on a fresh task: our seconds (times as fast as plain)", "Table", *names, "script", "report"
-    )
     for kind in KINDS:
-        for rows, prevalence in SIZES.items():
-            frame, cells = table(kind, rows, 30, prevalence), []
-            task = Task.from_table(frame)
-            for theirs, ours in _actions(frame).values():
-                # The plain way takes many minutes on the largest mixed and text tables.
-                fast = seconds(lambda it=ours, task=task: it(_fresh(task)))
-                skipped = kind != "numeric" and rows > 100_000 and cells
-                cells.append(f"{fast:.2g}" if skipped else beside(fast, seconds(theirs)))
-            smote = Recipe("smote")
-            decision, compared = (imbcore.decide(task, smote, Goal("f1")), imbcore.compare(task, [smote], Validation()))
-            cells += [
-                f"{seconds(partial(imbcore.script, task, smote)):.2g}",
-                f"{seconds(partial(imbcore.report, task, decision, compared)):.2g}",
-            ]
-            line(f"{rows:,} {kind}", *cells)
-
-
-def _fresh(task: Task) -> Task:
-    return replace(task)
+        found = [_function_times(kind, rows) for rows in SIZES]
+        heading(f"Functions, {kind}: our seconds (times as fast as plain)", "Call", *(f"{it:,} rows" for it in SIZES))
+        for name in found[0]:
+            line(name, *(cells[name] for cells in found))
 
 
 def reading() -> None:

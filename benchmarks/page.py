@@ -139,14 +139,16 @@ def every_page() -> None:
 
 
 def large_upload() -> None:
-    heading("285,000 x 31 from upload to a live SMOTE panel, told of a 2,700 MB limit", "Seconds", "Peak MB")
+    heading("285,000 rows from upload to a live SMOTE panel, told of a 2,700 MB limit", "Table", "Seconds", "Peak MB")
     with tempfile.TemporaryDirectory() as folder, chromium() as browser:
-        table("numeric", 285_000, 30, 0.0017).to_csv(path := Path(folder) / "large.csv", index=False)
-        with serve(environment={"IMBCORE_MEMORY_MB": "2700"}) as server, peak_memory(server.pid) as peak:
-            page = opened(browser, server.url + "/data")
-            began = time.perf_counter()
-            page.locator("input[type=file]").set_input_files(path)
-            page.get_by_text("large.csv: 285,000 rows").wait_for(timeout=120_000)
-            page.get_by_role("link", name="Lab").first.click()
-            page.get_by_test_id("count-tp").wait_for(timeout=120_000)
-            line(time.perf_counter() - began, round(peak[0]))
+        for kind in KINDS:
+            table(kind, 285_000, 30, 0.0017).to_csv(path := Path(folder) / "large.csv", index=False)
+            with serve(environment={"IMBCORE_MEMORY_MB": "2700"}) as server, peak_memory(server.pid) as peak:
+                page = opened(browser, server.url + "/data")
+                began = time.perf_counter()
+                page.locator("input[type=file]").set_input_files(path)
+                page.get_by_text("large.csv: 285,000 rows").wait_for(timeout=120_000)
+                page.get_by_role("link", name="Lab").first.click()
+                page.get_by_test_id("count-tp").wait_for(timeout=60_000)
+                line(kind, time.perf_counter() - began, round(peak[0]))
+                page.context.close()

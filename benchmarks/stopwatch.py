@@ -12,10 +12,11 @@ STOPWATCH = """() => {
     for (const kind of ["pointerup", "keyup"]) addEventListener(kind, () => (window.acted = performance.now()), true);
     const SHOWN = ".svg-container, .live-layer, [data-testid=stTable], [data-testid=data-grid-canvas]";
     const shape = (it) => ["d", "transform", "style"].map((name) => it.getAttribute(name));
+    const some = (all) => all.filter((_, at) => at % Math.ceil(all.length / 100) === 0);
     const look = (it) => [
         Math.round(it.clientWidth / 20),
         it.tagName === "CANVAS" || it.textContent,
-        [...it.querySelectorAll("path, .live-marker")].slice(-60).map(shape),
+        some([...it.querySelectorAll("path, .live-marker")]).map(shape),
     ];
     const visible = (it) => it.checkVisibility({ visibilityProperty: true });
     const picture = () => String([...document.querySelectorAll(SHOWN)].filter(visible).map(look));

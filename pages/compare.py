@@ -33,8 +33,9 @@ comparison = studies.judged(task, recipes, plan, goal, at_default)
 journal.of(task).compared = {task.token: comparison.finished}
 side = "threshold 0.5" if at_default else "the tuned threshold"
 aside(
-    f"{METRICS[goal.aim].label} at threshold 0.5 and at a threshold tuned on the other folds; the last four "
-    f"columns are at {side}. All are means over the folds. The dummy flags no one at 0.5; tuned, it may flag everyone."
+    f"{METRICS[goal.aim].label} at threshold 0.5 and at a threshold tuned on the other folds; accuracy and what "
+    f"follows it are at {side}. All are means over the folds. The dummy flags no one at 0.5; tuned, it may flag "
+    "everyone."
 )
 
 names = ["0.5 against tuned", "Differences", "Fold by fold", "Curves", "Tuning", "Would more data help?"]

@@ -11,7 +11,7 @@ from imbcore.data.examples import examples
 from imbcore.evaluation.fitting import coded
 from imbcore.figures import classes
 from imbcore.values import counted
-from pages.ui import controls, jobs, setup, shell, state, tables
+from pages.ui import controls, holding_out, jobs, reading, setup, shell, state, tables
 from pages.ui.charts import chart
 from pages.ui.navigation import frame
 from pages.ui.text import aside, say
@@ -30,28 +30,19 @@ with left:
     shell.uploader("Upload your table", "upload file")
 with right:
     about = "Examples, and your latest upload."
-    state.bound(
-        st.selectbox,
-        "Or choose a table",
-        "example",
-        view.source.example,
-        tables.choose_example,
-        options=list(names),
-        format_func=names.get,
-        help=about,
-    )
+    state.menu("Or choose a table", "example", view.source.example, names, about, tables.choose_example)
     if view.source.example in known:
         aside(known[view.source.example].about)
 with st.container(key="slot-unread"):
     if unread := st.session_state.get("unread"):
-        setup.reading_options(unread)
+        reading.options(unread)
 
 task = shell.task()
 with frame().sidebar:
     if view.source.example == "shapes":
         controls.generator()
-    setup.validation(task)
-    setup.final_test()
+    holding_out.validation(task)
+    holding_out.final_test()
 
 left, right = st.columns([1, 2], gap="medium")
 with left:
@@ -69,7 +60,7 @@ with st.container(key="slot-reader"):
 st.subheader("What could mislead you", anchor=False)
 setup.findings(task)
 
-preview, columns, by_class, reading = st.tabs(
+preview, columns, by_class, rereading = st.tabs(
     ["Preview", "Columns", "A column by class", "Reading options"], key="data tab", on_change="rerun"
 )
 if preview.open:
@@ -83,12 +74,12 @@ if by_class.open:
             "Column to chart", list(task.kinds), help="Where the classes' bars differ, the column tells them apart."
         )
         chart(classes.column_by_class(task, name), "The column's values, by class")
-if reading.open:
-    with reading:
+if rereading.open:
+    with rereading:
         if view.source.example != UPLOAD:
             st.caption("These apply to a file that you upload.")
         elif not unread:
-            setup.reading_options(task.table)
+            reading.options(task.table)
 
 with frame().messages, shell.explaining():
     # What would stop every other page is better said here.

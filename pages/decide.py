@@ -48,8 +48,7 @@ panel = Panel(
 )
 live.show(task, panel, threshold)
 aside(f"The panel shows all the scored rows at one threshold. In it, {view.goal.costs}.")
-with st.container(key="slot-verdict"):
-    deciding.verdict(task, view.recipe)
+verdict = None if view.recipe == view.recipe.untouched else st.container(key="verdict")
 
 st.subheader("Take it away", anchor=False)
 downloads.buttons(task, decision, threshold)
@@ -65,3 +64,6 @@ for tab, show in zip(st.tabs(list(views), key="decide tab", on_change="rerun"), 
     if tab.open:
         with tab:
             show(task, decision, threshold)
+if verdict:
+    with verdict:  # Last, since it may need fits of its own.
+        deciding.verdict(task, view.recipe)

@@ -18,6 +18,7 @@ from pages.ui.navigation import frame
 from pages.ui.text import aside, notes, say
 
 PROJECTION = ""
+THRESHOLDS = (0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.98, 0.99)
 
 task, view = shell.task(), state.view()
 recipe, flat = view.recipe, inspection.is_flat(task)
@@ -45,7 +46,15 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     if x and y:
         state.bound(st.selectbox, "Up", "y", y, lambda new: state.update({"x": x, "y": new or None}), **named)
     if flat:
-        controls.number_slider("Threshold", "threshold", view.cut, controls.THRESHOLDS, "The shaded side is flagged.")
+        state.bound(
+            st.select_slider,
+            "Threshold",
+            "threshold",
+            view.cut,
+            lambda new: state.update({"threshold": new}),
+            options=sorted({*THRESHOLDS, view.cut}),
+            help="The shaded side is flagged.",
+        )
     elif view.source.example != "shapes":
         st.button(
             "Try it on 2-D shapes",

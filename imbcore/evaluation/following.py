@@ -6,6 +6,8 @@ from imbcore.data.task import Task
 from imbcore.evaluation.folds import Validation
 from imbcore.values import counted
 
+FEW_GROUPS = 9  # an identifier that never repeats is a better guess than a column with fewer
+
 
 @results
 def columns_to_follow(task: Task, kind: str) -> list[str]:
@@ -16,7 +18,7 @@ def columns_to_follow(task: Task, kind: str) -> list[str]:
     if kind != "group":
         return []
     levels = task.frame[task.columns_of("ignored", "category")].nunique()
-    ranked = levels.where(levels < len(task.y), 0).sort_values(ascending=False, kind="stable")
+    ranked = levels.where(levels < len(task.y), FEW_GROUPS).sort_values(ascending=False, kind="stable")
     return [*ranked.index, *task.columns_of("number")]
 
 

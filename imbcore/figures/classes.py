@@ -1,5 +1,7 @@
 """Charts of the table itself: its classes, a column by class, and the full confusion matrix."""
 
+import html
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -44,6 +46,20 @@ def distribution_reading(task: Task) -> str:
         if counts.max() > counts.min()
         else "The classes are equal in size, 1 : 1."
     )
+
+
+def training_bars(task: Task, run: Run) -> str:
+    """HTML bars of the training rows before and after resampling, small enough for a sidebar."""
+    balance, parts = run.balance, []
+    most = max(balance.before.max(), balance.after.max())
+    stages = {"Training rows in a fold": balance.before, "After resampling": balance.after}
+    for title, sizes in list(stages.items())[: 1 + (run.recipe.sampler != "none")]:
+        parts.append(f"<b>{title} ({run.effective_ratio(sizes)})</b>" if len(sizes) == 2 else f"<b>{title}</b>")
+        for code in (-balance.before).argsort():
+            name, rows, colour = task.class_names[code], sizes[code], class_colours(task)[code]
+            bar = f'<i style="width:{rows / most:.1%};background:{colour}"></i>'
+            parts.append(f"<span>{html.escape(name)}</span>{bar}<span>{rows:,.0f}</span>")
+    return f'<div class="count-bars">{"".join(parts)}</div>'
 
 
 def column_by_class(task: Task, name: str) -> go.Figure:

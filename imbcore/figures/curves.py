@@ -38,11 +38,15 @@ def _traced(series: Series, x: str, y: str, hover: str, **more: Any) -> style.Tr
     return line(xs, ys, name, series.colour, series.dash, customdata=thresholds, hovertemplate=template, **more)
 
 
+def _over_chance(each: Sequence[Series], x: str, hover: str, across: str, up: str) -> go.Figure:
+    traces = [guide([0, 1], [0, 1], "Chance"), *(_traced(series, x, "recall", hover) for series in each)]
+    chance = label_at(0.6, 0.6, "chance", xanchor="left", yanchor="top")
+    return figure(traces, unit_axis(across), unit_axis(up), annotations=[chance])
+
+
 def roc(each: Sequence[Series]) -> go.Figure:
     hover = "Recall %{y:.1%}<br>False positive rate %{x:.1%}"
-    traces = [guide([0, 1], [0, 1], "Chance"), *(_traced(s, "false_positive_rate", "recall", hover) for s in each)]
-    chance = label_at(0.6, 0.6, "chance", xanchor="left", yanchor="top")
-    return figure(traces, unit_axis("False positive rate"), unit_axis("Recall"), annotations=[chance])
+    return _over_chance(each, "false_positive_rate", hover, "False positive rate", "Recall")
 
 
 def precision_recall(each: Sequence[Series]) -> go.Figure:
@@ -58,9 +62,7 @@ def precision_recall(each: Sequence[Series]) -> go.Figure:
 
 def gain(each: Sequence[Series]) -> go.Figure:
     hover = "Flag %{x:.1%} of the rows<br>Find %{y:.1%}"
-    traces = [guide([0, 1], [0, 1], "Chance"), *(_traced(s, "flagged_share", "recall", hover) for s in each)]
-    chance = label_at(0.6, 0.6, "chance", xanchor="left", yanchor="top")
-    return figure(traces, unit_axis("Share of rows flagged"), unit_axis("Share found"), annotations=[chance])
+    return _over_chance(each, "flagged_share", hover, "Share of rows flagged", "Share found")
 
 
 def lift(each: Sequence[Series]) -> go.Figure:
@@ -136,7 +138,9 @@ def cost(series: Series, scale: Scale, theoretical: float) -> go.Figure:
         )
     ]
     for name, value, end in (("flag no one", costs[0], "right"), ("flag everyone", costs[-1], "left")):
-        traces.append(guide([0, 1], [value] * 2, name))
+        # The dearer line keeps to its own side, where it cannot cross the other's label.
+        span = [0, 1] if value == min(costs[0], costs[-1]) else [0.55, 1] if end == "right" else [0, 0.45]
+        traces.append(guide(span, [value] * 2, name))
         text, place = f"{name}: {value:,.0f}" + " ↑" * int(value > top), {"xanchor": end, "yanchor": "bottom"}
         labels.append(label_at(int(end == "right"), min(value, top), text, **place))
     totals = axis("Total cost", range=(0, top), tickformat="~s" if top > 1000 else "", automargin=False)

@@ -102,7 +102,7 @@ STEPS = (
             task,
             BALANCED,
             Recipe(),
-            metrics=("recall", "precision", "accuracy", "roc_auc"),
+            metrics=("recall", "precision", "roc_auc"),
             charts=("roc", "histogram"),
         ),
         measure=weighting,

@@ -59,7 +59,7 @@ STEPS = (
     Step(
         title="Accurate, but missing spam",
         question="The filter is {plain_accuracy:.0%} accurate. How much spam gets through?",
-        answers=("About a quarter", "About as much as its error rate", "None"),
+        answers=("A fifth to a quarter", "About as much as its error rate", "None"),
         try_this="Read the top row of the matrix, then lower the threshold.",
         explore=lambda task: panel(task, Recipe(), None, PLAN, charts=("histogram", "precision_recall"), matrices=True),
         measure=remedies,
@@ -78,7 +78,7 @@ STEPS = (
             pick("Remedy", REMEDIES, "Both to equal classes."),
             Recipe(),
             PLAN,
-            metrics=("recall", "precision", "accuracy", "roc_auc"),
+            metrics=("recall", "precision", "roc_auc"),
             charts=("roc", "precision_recall"),
         ),
         measure=remedies,

@@ -20,7 +20,7 @@ def explore(task: Task) -> None:
             key="lesson twin",
             persist_state="session",
         )
-    panel(task, recipe, Recipe(), twin=twin, charts=("roc", "precision_recall"))
+    panel(task, recipe, Recipe(), twin=twin, metrics=("recall", "precision"), charts=("roc", "precision_recall"))
 
 
 def measure(task: Task) -> Facts:

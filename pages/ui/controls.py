@@ -1,6 +1,5 @@
 """The recipe's controls, which several pages share. All of them derive from the registries."""
 
-import html
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from operator import attrgetter
@@ -11,7 +10,7 @@ import streamlit as st
 from imbcore import MODELS, SAMPLERS, Run, Task
 from imbcore.data.generated import SHAPES
 from imbcore.evaluation.goals import GOAL_OPTIONS
-from imbcore.figures.style import class_colours
+from imbcore.figures.classes import training_bars
 from imbcore.techniques.calibration import CALIBRATIONS
 from imbcore.techniques.entries import Entry, Option
 from imbcore.techniques.models import Model
@@ -23,24 +22,20 @@ from pages.ui.state import bound, control, update
 from pages.ui.text import aside, plain
 
 RATIOS = (0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.7, 0.75, 0.8, 0.9, 1.0)
-THRESHOLDS = (0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.98, 0.99)
 FACTORS = (1.0, 1.5, 2.0, 3.0, 4.0, 5.0, 6.0, 8.0, 10.0, 15.0, 20.0, 30.0, 50.0)
 WEIGHTS = (0.5, 1.5, 2.0, 3.0, 4.0, 5.0, 7.0, 10.0, 15.0, 20.0, 30.0, 50.0, 100.0, 200.0, 500.0, 1000.0)
+GENERATOR = {
+    "rows": ("Rows", (100, 200, 500, 1000, 2000, 5000, 10_000, 20_000), "How many points."),
+    "prevalence": ("Prevalence", (0.005, 0.01, 0.02, 0.05, 0.08, 0.1, 0.2, 0.3, 0.5), "The rare class's share."),
+    "overlap": ("Overlap", [n / 20 for n in range(21)], "How far the classes blur into each other."),
+    "label_noise": ("Label noise", [n / 20 for n in range(11)], "The share of rare labels swapped with common ones."),
+}
 
 
-def number_slider(label: str, path: str, value: float, steps: Iterable[float], about: str) -> None:
+def number_slider(label: str, path: str, steps: Iterable[float], about: str) -> None:
     """A slider over round values, and the current one too, which a link may have set to anything."""
-    options = sorted({*steps, value})
-    bound(
-        st.select_slider,
-        label,
-        path,
-        value,
-        lambda new: update({path: new}),
-        options=options,
-        format_func="{:g}".format,
-        help=about,
-    )
+    options = sorted({*steps, attrgetter(path)(state.view())})
+    control(st.select_slider, label, path, options=options, format_func="{:g}".format, help=about)
 
 
 def option_widget(option: Option, key: str, value: Any, on_change: Callable[[Any], None]) -> None:
@@ -80,11 +75,8 @@ def _menu(label: str, name: str, registry: Mapping[str, Any], task: Task, on_cha
         group = "" if entry.family in ("None", "Standard") else f" · {entry.family.lower()}"
         return f"{entry.label} ({reason})" if reason else entry.label + group
 
-    current = getattr(state.view().recipe, name)
-    about = registry[current].explanation
-    bound(
-        st.selectbox, label, f"recipe.{name}", current, on_change, options=list(registry), format_func=named, help=about
-    )
+    current, names = getattr(state.view().recipe, name), {key: named(key) for key in registry}
+    state.menu(label, f"recipe.{name}", current, names, registry[current].explanation, on_change)
 
 
 def _choose_sampler(sampler: str) -> None:
@@ -108,10 +100,10 @@ def sampler(task: Task) -> None:
         about = "This setting is chosen inside each training fold. Turn this off to set it yourself."
         bound(st.toggle, plain(recipe.remedy), "tuned", True, lambda _: update({"recipe.tune": None}), help=about)
     if recipe.grow and recipe.tune != "grow":
-        number_slider("Growth factor", "recipe.grow", recipe.grow, FACTORS, "Times the rare class's own size.")
+        number_slider("Growth factor", "recipe.grow", FACTORS, "Times the rare class's own size.")
     if entry.takes_ratio and (not recipe.grow or entry.action == "cuts") and recipe.tune != "ratio":
         about = "Rare rows for each common row after resampling. At 0.5 the classes are 33% and 67%."
-        number_slider("Ratio", "recipe.ratio", recipe.ratio, RATIOS, about)
+        number_slider("Ratio", "recipe.ratio", RATIOS, about)
 
 
 def sampler_options() -> None:
@@ -150,7 +142,7 @@ def weights(task: Task, model: Model) -> None:
     )
     if isinstance(given, float):
         number_slider(
-            plain(f"Weight of {task.positive_name}"), "recipe.weights", given, WEIGHTS, "Other classes have weight 1."
+            plain(f"Weight of {task.positive_name}"), "recipe.weights", WEIGHTS, "Other classes have weight 1."
         )
     elif isinstance(given, Mapping):
         each = {str(label): given.get(label, given.get(str(label), 1.0)) for label in task.classes}
@@ -171,18 +163,9 @@ def weights(task: Task, model: Model) -> None:
 
 def column_menu(label: str, path: str, task: Task, none: str, about: str) -> None:
     """A choice of one of the number columns, or of none."""
-    current = attrgetter(path)(state.view())
-    choices = list(dict.fromkeys(["", *amount_columns(task), current or ""]))
-    bound(
-        st.selectbox,
-        label,
-        path,
-        current or "",
-        lambda new: update({path: new or None}),
-        options=choices,
-        format_func=lambda it: it or none,
-        help=about,
-    )
+    current = attrgetter(path)(state.view()) or ""
+    names = {name: name or none for name in ("", *amount_columns(task), current)}
+    state.menu(label, path, current, names, about, lambda new: update({path: new or None}))
 
 
 def weight_options(task: Task) -> None:
@@ -231,14 +214,8 @@ def recipe(task: Task) -> None:
 
 def calibration() -> None:
     about = " ".join(f"**{label}:** {meaning}" for label, meaning in CALIBRATIONS.values())
-    control(
-        st.selectbox,
-        "Repair probabilities",
-        "recipe.calibration",
-        options=list(CALIBRATIONS),
-        format_func=lambda it: CALIBRATIONS[it][0],
-        help=about,
-    )
+    names = {key: label for key, (label, _) in CALIBRATIONS.items()}
+    state.menu("Repair probabilities", "recipe.calibration", state.view().recipe.calibration, names, about)
 
 
 def costs(task: Task) -> None:
@@ -252,56 +229,13 @@ def costs(task: Task) -> None:
 
 
 def generator() -> None:
-    control(
-        st.selectbox,
-        "Shape",
-        "source.shape.shape",
-        options=list(SHAPES),
-        format_func=SHAPES.get,
-        help="Where the two classes lie.",
-    )
     shape = state.view().source.shape
-    number_slider(
-        "Rows", "source.shape.rows", shape.rows, (100, 200, 500, 1000, 2000, 5000, 10_000, 20_000), "How many points."
-    )
-    number_slider(
-        "Prevalence",
-        "source.shape.prevalence",
-        shape.prevalence,
-        (0.005, 0.01, 0.02, 0.05, 0.08, 0.1, 0.2, 0.3, 0.5),
-        "The rare class's share.",
-    )
-    control(
-        st.slider,
-        "Overlap",
-        "source.shape.overlap",
-        min_value=0.0,
-        max_value=1.0,
-        step=0.05,
-        help="How far the classes blur into each other.",
-    )
-    control(
-        st.slider,
-        "Label noise",
-        "source.shape.label_noise",
-        min_value=0.0,
-        max_value=0.5,
-        step=0.05,
-        help="The share of rare labels swapped with common ones.",
-    )
+    state.menu("Shape", "source.shape.shape", shape.shape, SHAPES, "Where the two classes lie.")
+    for name, (label, steps, about) in GENERATOR.items():
+        number_slider(label, f"source.shape.{name}", steps, about)
 
 
 def class_counts(task: Task, run: Run) -> None:
-    """Bars of the training rows before and after resampling."""
-    balance, parts = run.balance, []
-    most = max(balance.before.max(), balance.after.max())
-    stages = {"Training rows in a fold": balance.before, "After resampling": balance.after}
-    for title, sizes in list(stages.items())[: 1 + (run.recipe.sampler != "none")]:
-        parts.append(f"<b>{title} ({run.effective_ratio(sizes)})</b>" if len(sizes) == 2 else f"<b>{title}</b>")
-        for code in (-balance.before).argsort():
-            name, rows, colour = task.class_names[code], sizes[code], class_colours(task)[code]
-            bar = f'<i style="width:{rows / most:.1%};background:{colour}"></i>'
-            parts.append(f"<span>{html.escape(name)}</span>{bar}<span>{rows:,.0f}</span>")
-    st.html(f'<div class="count-bars">{"".join(parts)}</div>')
+    st.html(training_bars(task, run))
     if run.recipe.is_weighted:
-        aside(f"Effective ratio with the weights: {run.effective_ratio(balance.weighted)}.")
+        aside(f"Effective ratio with the weights: {run.effective_ratio(run.balance.weighted)}.")

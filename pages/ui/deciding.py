@@ -22,14 +22,7 @@ SETTINGS = {"recall": "floor", "precision": "floor", "top_k": "k", "top_share": 
 
 def goal_controls(task: Task) -> None:
     goal = state.view().goal
-    state.control(
-        st.selectbox,
-        "Goal",
-        "goal.aim",
-        options=list(AIMS),
-        format_func=AIMS.get,
-        help="What the threshold is for.",
-    )
+    state.menu("Goal", "goal.aim", goal.aim, AIMS, "What the threshold is for.")
     controls.fields("goal", GOAL_OPTIONS, SETTINGS.get(goal.aim, ""))
     with st.expander("Costs", expanded=goal.aim == "cost"):
         controls.costs(task)
@@ -54,18 +47,16 @@ def comparison_of(task: Task, recipe: Recipe) -> tuple[list[Recipe], Validation,
 def verdict(task: Task, recipe: Recipe) -> None:
     """Whether the remedy is worth deploying, if that takes only a moment to find out."""
     recipes, plan, goal = comparison_of(task, recipe)
-    if recipe == recipe.untouched:
-        return
     if jobs.seconds_left(task, with_baselines(recipes), plan) > VERDICT_SECONDS:
         st.page_link(navigation.page("compare"), label="Does the remedy help? Compare", icon=":material/arrow_forward:")
         return
     comparison = jobs.result("Checking the remedy", compare, task, tuple(recipes), plan, goal)
     helps = comparison.verdicts[recipe] == "better"
-    with st.container(horizontal=True, vertical_alignment="center"):
-        (st.success if helps else st.warning)(plain(comparison.case_for(recipe)), icon=":material/gavel:")
-        if not helps:
-            changes = {"recipe": recipe.untouched, "threshold": None}
-            st.button("Use the untouched model", on_click=state.update, args=(changes,))
+    said, action = st.columns([4, 1], vertical_alignment="center")
+    (said.success if helps else said.warning)(plain(comparison.case_for(recipe)), icon=":material/gavel:")
+    if not helps:
+        changes = {"recipe": recipe.untouched, "threshold": None}
+        action.button("Use the untouched model", on_click=state.update, args=(changes,), width="stretch")
 
 
 def interval_table(counts: Counts) -> None:

@@ -1,87 +1,20 @@
-"""The Data page's controls: reading options, columns, mends for findings, and validation."""
+"""Controls that make a task of a table: its target, its columns, and mends for its findings."""
 
 from collections.abc import Mapping
-from contextlib import suppress
-from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from imbcore import ImbcoreError, Table, Task
+from imbcore import Task
 from imbcore.cache import results
 from imbcore.data.columns import KINDS, guess_kind, summarise
 from imbcore.data.findings import Finding
 from imbcore.data.task import FILLS
-from imbcore.evaluation.folds import PLAN_OPTIONS, SCHEMES, Validation
-from imbcore.evaluation.following import column_reading, columns_to_follow
-from pages.ui import controls, state, tables
+from pages.ui import state, tables
 from pages.ui.state import bound
-from pages.ui.text import aside, plain
+from pages.ui.text import plain
 from pages.ui.view import UPLOAD
-
-ENCODINGS = (
-    "utf_8",
-    "utf_16",
-    "cp1252",
-    "latin_1",
-    "cp1250",
-    "cp1251",
-    "mac_roman",
-    "shift_jis",
-    "gb18030",
-    "big5",
-    "euc_kr",
-)
-READING_MENUS: dict[str, tuple[str, Mapping[Any, str]]] = {
-    "separator": ("Separator", {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Pipe", " ": "Spaces"}),
-    "decimal": ("Decimal mark", {".": "Point", ",": "Comma"}),
-    "day_first": ("Date order", {True: "Day first", False: "Month first"}),
-    "encoding": ("Encoding", {name: name.replace("_", "-") for name in ENCODINGS}),
-}
-AUTOMATIC = "automatic"
-
-
-def reading_options(file: Table | tables.Unread) -> None:
-    def read_again(name: str, value: Any) -> None:
-        tables.upload(file.name, file.source, replace(file.options, **{name: None if value == AUTOMATIC else value}))
-
-    menus = dict(READING_MENUS)
-    if isinstance(file, Table) and file.sheets:
-        menus = {"sheet": ("Sheet", {name: name for name in file.sheets}), **menus}
-    with st.container(horizontal=True):
-        for name, (label, choices) in menus.items():
-            decided = getattr(file.decided, name) if isinstance(file, Table) else None
-            names = {
-                AUTOMATIC: "Automatic"
-                + f" ({choices.get(decided, decided)})" * (decided is not None and getattr(file.options, name) is None),
-                **choices,
-            }
-            chosen = AUTOMATIC if getattr(file.options, name) is None else getattr(file.options, name)
-            about = "Change this only if the preview looks wrong."
-            bound(
-                st.selectbox,
-                label,
-                f"read {name}",
-                chosen,
-                partial(read_again, name),
-                options=list(names),
-                format_func=names.get,
-                help=about,
-            )
-        about = "The line that holds the column names, from 1. Use 0 if there is none."
-        bound(
-            st.number_input,
-            "Header row",
-            "read header",
-            file.options.header_row,
-            partial(read_again, "header_row"),
-            min_value=0,
-            step=1,
-            placeholder="Automatic",
-            help=about,
-        )
 
 
 def choice(widget: Any, label: str, name: str, **named: Any) -> None:
@@ -236,85 +169,3 @@ def columns(task: Task) -> None:
         if task.columns_of("text"):
             choice(st.toggle, "Drop English stop words", "stop_words", help='Words such as "the" and "of".')
             choice(st.toggle, "Lemmatise English", "lemmatise", help='Counts "wins" and "won" as "win".')
-
-
-def validation(task: Task) -> None:
-    plan = state.view().plan
-
-    def choose(kind: str) -> None:
-        _replan({"plan.kind": kind, "plan.column": next(iter(columns_to_follow(task, kind)), None)})
-
-    about = "By group: no person, site or other group is in training and test rows at once. By time: train on the past."
-    bound(
-        st.selectbox,
-        "Validation",
-        "plan.kind",
-        plan.kind,
-        choose,
-        options=list(SCHEMES),
-        format_func=SCHEMES.get,
-        help=about,
-    )
-    if plan.column is not None:
-        names = list(dict.fromkeys([*columns_to_follow(task, plan.kind), plan.column]))
-        bound(
-            st.selectbox,
-            "Column",
-            "plan.column",
-            plan.column,
-            lambda new: _replan({"plan.column": new}),
-            options=names,
-            help="What the folds follow.",
-        )
-        with suppress(ImbcoreError):  # The page says so at the top.
-            aside(column_reading(task, plan))
-    shown = {"split": ["test_share"], "time": ["folds"]}.get(plan.kind, ["folds", "repeats"])
-    controls.fields("plan", PLAN_OPTIONS, *shown, "seed")
-
-
-def _replan(changes: dict[str, Any]) -> None:
-    state.update(changes)
-    if share := state.view().source.final_share:
-        _set_aside(share)
-
-
-def _set_aside(share: float) -> None:
-    """The final rows follow the plan's groups or time, but not its seed: a new seed must not redraw them."""
-    plan = state.view().plan
-    follows = Validation(kind=plan.kind, column=plan.column) if share and plan.column else Validation()
-    tables.final_files().pop(state.view().source.example, None)
-    tables.change({"source.final_share": share, "source.final_plan": follows})
-
-
-def final_test() -> None:
-    share = state.view().source.final_share
-    names = {0.0: "None", **{it: f"{it:.0%} of the rows" for it in sorted({0.1, 0.2, 0.3, share} - {0})}}
-    about = "Rows that no page touches until you open them on the Decide page."
-    if not share and (table := tables.final_files().get(state.view().source.example)):
-        st.markdown(plain(f"Final test set: {table.name}"))
-        st.button("Remove it", on_click=_set_aside, args=(0.0,))
-        return
-    bound(
-        st.selectbox,
-        "Final test set",
-        "final",
-        share,
-        _set_aside,
-        options=list(names),
-        format_func=names.get,
-        help=about,
-    )
-
-    def take() -> None:
-        if file := st.session_state["final file"]:
-            tables.use_final_file(file.name, file.getvalue())
-
-    second = st.expander("Or use a second file", key="second file", on_change="rerun")
-    if second.open:
-        second.file_uploader(
-            "Final test file",
-            key="final file",
-            on_change=take,
-            help="The same columns, with labels.",
-            max_upload_size=tables.MOST_UPLOAD_MB,
-        )

@@ -74,6 +74,19 @@ def bound(
     return value
 
 
+def menu(
+    label: str,
+    key: str,
+    value: Any,
+    names: Mapping[Any, str],
+    about: str,
+    on_change: Callable[[Any], None] | None = None,
+) -> None:
+    """A choice among `names`' keys. Without `on_change`, `key` is the path in the view that it sets."""
+    report = on_change or (lambda new: update({key: new}))
+    bound(st.selectbox, label, key, value, report, options=list(names), format_func=names.get, help=about)
+
+
 def control(widget: Callable[..., Any], label: str, path: str, **named: Any) -> Any:
     """A widget for one value of the view."""
     value = attrgetter(path)(view())

@@ -55,14 +55,8 @@ def chooser(task: Task) -> None:
         wrap=True,
         select_all=False,
     )
-    control(
-        st.selectbox,
-        "Judge by",
-        "metric",
-        options=COMPARABLE,
-        format_func=lambda it: METRICS[it].label,
-        help=METRICS[view.metric].meaning,
-    )
+    metrics = {name: METRICS[name].label for name in COMPARABLE}
+    state.menu("Judge by", "metric", view.metric, metrics, METRICS[view.metric].meaning)
     if view.metric == "f_beta":
         controls.fields("goal", GOAL_OPTIONS, "beta")
     if view.metric == "cost":
@@ -138,7 +132,7 @@ def table(
         _take(comparison, comparison.finished[st.session_state["opened row"].row], "lab")
 
     rows, metric, names = comparison.table, METRICS[comparison.goal.aim], compared.short_names(comparison.finished)
-    shown = pd.DataFrame({"open": "Lab", "recipe": names, "verdict": rows["verdict"].map(lambda it: [it])})
+    shown = pd.DataFrame({"recipe": names, "verdict": rows["verdict"].map(lambda it: [it])})
     shown = shown.join(rows[["default", "tuned", "threshold"]])
     config = {
         "open": st.column_config.ButtonColumn("Open", on_click=open_row, key="opened row", width=56)
@@ -163,6 +157,7 @@ def table(
         shown[name] = 100 * rows[name + "_default" * at_default]
         label = "False pos." if name == "false_positive_rate" else METRICS[name].label
         config[name] = number(label + " at 0.5" * at_default, METRICS[name].meaning, "%.1f%%")
+    shown["open"] = "Lab"
     config |= dict.fromkeys(hidden)
     return at.dataframe(shown, column_config=config, hide_index=True, height="content", placeholder="–")
 

@@ -68,4 +68,4 @@ def test_one_back_leaves_decide(visit, server):
     page.get_by_text("Take it away").wait_for()
     settle(page)
     page.go_back()
-    expect(page).to_have_url(server.url + "/?example=fraud")
+    expect(page.locator("h1")).to_contain_text("What do this resampler")

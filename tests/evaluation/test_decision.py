@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -115,3 +117,10 @@ def test_a_goal_that_is_missed_on_new_rows_or_loses_to_a_trivial_rule_is_said():
     assert "no better than flagging everyone" in imbcore.decide(task, Recipe(), Goal("cost", miss=1000)).headline(task)
     assert "falls short" in imbcore.decide(imbcore.example("fraud"), Recipe(), Goal("precision", floor=0.57)).caution
     assert imbcore.decide(imbcore.example("fraud"), Recipe(), Goal("cost")).caution is None
+
+
+def test_a_capacity_that_is_overrun_on_other_rows_is_a_caution():
+    decision = imbcore.decide(imbcore.example("fraud"), Recipe(), Goal("top_k", k=100))
+    tp, fp, fn, tn, cost = vars(decision.honest).values()
+    assert replace(decision, honest=Counts(tp, 100 - tp, fn, fp + tn + tp - 100, cost)).caution is None
+    assert "more than can be" in replace(decision, honest=Counts(tp, 107 - tp, fn, fp + tn + tp - 107, cost)).caution

@@ -10,7 +10,7 @@ import pytest
 import imbcore
 from imbcore import Goal, ImbcoreError, Recipe, Task
 from imbcore.evaluation.decision import look_at_final
-from imbcore.export.files import csv_bytes, model_bytes, scored_table
+from imbcore.export.files import csv_bytes, model_bytes, scored_table, scores_table
 from imbcore.export.report import FinalTest
 from tests import tables
 
@@ -74,3 +74,20 @@ def test_the_report_tells_the_whole_story_and_holds_no_markup_of_the_users():
         "Nadeau-Bengio",
     ):
         assert told in body
+
+
+def test_scores_come_with_the_identifiers_of_their_rows():
+    frame = tables.numeric().assign(id=[f"c{n}" for n in range(300)])
+    frame.loc[:4, "label"] = None
+    task = Task.from_table(frame, "label")
+    table = scores_table(task, imbcore.evaluate(task))
+    assert table["id"].tolist() == [f"c{n}" for n in range(5, 300)]
+    assert table["actual"].tolist() == (frame.label[5:] == 1).tolist()
+
+
+def test_a_report_at_a_hand_set_threshold_shows_that_thresholds_counts():
+    task = imbcore.example("fraud")
+    decision, counts = imbcore.decide(task, Recipe(), Goal()), imbcore.evaluate(task).metrics(0.02)
+    page = imbcore.report(task, decision, imbcore.compare(task, [Recipe()]), 0.02).partition("</head>")[2]
+    assert f'<td class="n">{counts["tn"]:,}</td>' in page
+    assert f'<td class="n">{decision.honest.tn:,}</td>' not in page
