@@ -27,7 +27,7 @@ def expected_seconds(task: Task, recipes: Iterable[Recipe], plan: Validation) ->
         after, seconds = _sampled(recipe.sampling, counts, columns)
         fits = (1 + 2 * (recipe.calibration in ("sigmoid", "isotonic"))) * (1 + 4 * INNER_FOLDS * bool(recipe.tune))
         sampling_seconds[recipe.sampling] = fits * seconds
-        fit_seconds += fits * _size(recipe) * MODELS[recipe.model].effort.seconds(sum(after.values()), columns)
+        fit_seconds += fits * _size(recipe) * MODELS[recipe.model].effort.seconds(after.values(), columns)
     return folds * (fit_seconds + sum(sampling_seconds.values())) / min(CORES, folds)
 
 
@@ -36,7 +36,7 @@ def _sampled(sampling: Sampling, counts: dict[int, int], columns: int) -> tuple[
     entry = SAMPLERS[sampling.sampler]
     wanted = wanted_counts(entry, sampling, counts) if entry.takes_ratio else None
     after = counts | wanted if isinstance(wanted, dict) else counts
-    return after, seconds + entry.effort.seconds(sum(counts.values()), columns)
+    return after, seconds + entry.effort.seconds(counts.values(), columns)
 
 
 def _size(recipe: Recipe) -> float:

@@ -1,6 +1,6 @@
 """What registry entries declare: their options and how long they take."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any, TypeAlias
@@ -58,9 +58,12 @@ class Effort:
 
     linear: float = 0.05
     quadratic: float = 0.0
+    from_rare: bool = False  # only the pairs that hold a row outside the largest class count
 
-    def seconds(self, rows: float, columns: float) -> float:
-        return self.linear * rows * (columns + 5) / 1e6 + self.quadratic * rows**2 * (columns + 20) / 40e9
+    def seconds(self, counts: Collection[int], columns: float) -> float:
+        rows = sum(counts)
+        pairs = rows * (rows - max(counts) * self.from_rare)
+        return self.linear * rows * (columns + 5) / 1e6 + self.quadratic * pairs * (columns + 20) / 40e9
 
 
 @dataclass(frozen=True, kw_only=True)

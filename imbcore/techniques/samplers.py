@@ -86,6 +86,7 @@ JUDGES = _neighbours("n_neighbors", 3, "How many nearby rows judge each row.")
 BORDER = _neighbours("m_neighbors", 10, "How many nearby rows tell if a row is on the border.", "Border rows")
 JITTER = Option("jitter", "Jitter", 0.0, "Noise added to each copy; 0 makes exact copies.", 0, 3)
 SEARCH = Effort(quadratic=0.8)
+RARE_SEARCH = Effort(0.1, 1.5, from_rare=True)
 GENTLER = "Use fewer neighbours, or a gentler sampler such as Tomek links."
 
 _ENTRIES = (
@@ -127,7 +128,7 @@ _ENTRIES = (
         make=lambda r: over.ADASYN(**r.shared, **r.within_class("n_neighbors")),
         action="grows",
         interpolates=True,
-        effort=Effort(quadratic=0.05),
+        effort=RARE_SEARCH,
         mend="It needs classes that overlap, and room to add rows. Raise the amount, or use SMOTE.",
     ),
     Sampler(
@@ -139,7 +140,7 @@ _ENTRIES = (
         make=lambda r: over.BorderlineSMOTE(**r.shared, **r.within_class(), **r.among_all("m_neighbors")),
         action="grows",
         interpolates=True,
-        effort=Effort(quadratic=0.05),
+        effort=RARE_SEARCH,
     ),
     Sampler(
         id="svm_smote",
@@ -193,7 +194,7 @@ _ENTRIES = (
         ),
         make=_near_miss,
         action="cuts",
-        effort=Effort(0.2, 0.05),
+        effort=RARE_SEARCH,
     ),
     Sampler(
         id="cluster_centroids",
@@ -221,7 +222,7 @@ _ENTRIES = (
         explanation="Where two rows of different classes are each other's nearest, drop the common one.",
         make=lambda r: under.TomekLinks(sampling_strategy=r.strategy),
         action="cleans",
-        effort=SEARCH,
+        effort=RARE_SEARCH,
     ),
     Sampler(
         id="enn",

@@ -66,10 +66,17 @@ class _FastTomekLinks(TomekLinks):
 
 
 def nearest_other(X: Matrix, y: Array) -> Array:
-    """Each row's nearest neighbour. Asked class by class, as ENN asks, so that they share one search."""
-    search, nearest = FastNeighbours(n_neighbors=2).fit(X), np.empty(len(y), dtype=int)
-    for label in np.unique(y):
+    """The nearest neighbour of each row that could be in a Tomek link. Any other row is given itself.
+
+    A link has an end outside the largest class, so of that class only those ends' neighbours need a search.
+    The others are asked class by class, as ENN asks, so that the two share one search.
+    """
+    search, nearest, largest = FastNeighbours(n_neighbors=2).fit(X), np.arange(len(y)), np.bincount(y).argmax()
+    for label in np.setdiff1d(y, largest):
         nearest[y == label] = search.kneighbors(X[y == label], return_distance=False)[:, 1]
+    reached = np.unique(nearest[y != largest])
+    if len(reached := reached[y[reached] == largest]):
+        nearest[reached] = search.kneighbors(X[reached], return_distance=False)[:, 1]
     return nearest
 
 

@@ -2,9 +2,11 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 from imblearn.over_sampling import SMOTENC
+from imblearn.under_sampling import TomekLinks
 
 from imbcore.techniques.encoding import Layout
 from imbcore.techniques.resampling import Resampled, Sampling, apply_step
+from imbcore.techniques.variants import hastened
 from imbcore.values import Frozen
 
 
@@ -21,3 +23,11 @@ def test_smotenc_makes_the_librarys_rows_with_tied_votes_many_classes_and_rare_l
     theirs, labels = SMOTENC([2, 3], k_neighbors=k, random_state=seed).fit_resample(np.hstack([numbers, codes]), y)
     np.testing.assert_array_equal(result.y, labels)
     np.testing.assert_allclose(np.column_stack([ours[:, :2], ours[:, 2:5].argmax(1), ours[:, 5:].argmax(1)]), theirs)
+
+
+@given(st.integers(0, 999), st.integers(2, 4), st.sampled_from(["all", "not minority"]), st.sampled_from([2, 9]))
+def test_tomek_links_are_the_librarys_though_most_rows_are_never_searched(seed, classes, strategy, columns):
+    random = np.random.default_rng(seed)
+    X, y = random.normal(size=(150, columns)), random.permutation(np.minimum(np.arange(150) // 15, classes - 1))
+    theirs = TomekLinks(sampling_strategy=strategy)
+    np.testing.assert_array_equal(hastened(theirs).fit_resample(X, y)[0], theirs.fit_resample(X, y)[0])
