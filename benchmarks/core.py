@@ -27,6 +27,9 @@ from benchmarks.tables import KINDS, SIZES, table
 from imbcore import Goal, Recipe, Table, Task, Validation
 from imbcore.evaluation.sweeps import TRAINING_SHARES
 
+# The plain way takes minutes for each of these on the largest table.
+TOO_SLOW = {"numeric": (), "mixed": ("evaluate, SMOTE", "sweep", "decide"), "text": ("sweep",)}
+
 
 def comparisons() -> None:
     heading(
@@ -117,8 +120,8 @@ def _function_times(kind: str, rows: int) -> dict[str, str]:
     task = Task.from_table(frame)
     for name, (theirs, ours) in _actions(frame).items():
         fast = seconds(lambda it=ours: it(replace(task)))  # A copy of a task shares none of its cached work.
-        too_slow = kind != "numeric" and rows > 100_000 and name in ("sweep", "decide")
-        cells[name] = f"{fast:.2g}" if theirs is None or too_slow else beside(fast, seconds(theirs))
+        too_slow = rows > 100_000 and name in TOO_SLOW[kind]
+        cells[name] = beside(fast, None if theirs is None or too_slow else seconds(theirs))
     decision, compared = imbcore.decide(task, smote, Goal("f1")), imbcore.compare(task, [smote], Validation())
     cells["script, after its run"] = f"{seconds(partial(imbcore.script, task, smote)):.2g}"
     return cells | {"report, after its runs": f"{seconds(partial(imbcore.report, task, decision, compared)):.2g}"}

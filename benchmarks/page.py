@@ -3,6 +3,7 @@
 import statistics
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -120,22 +121,20 @@ def tour(page: Page, compares: bool) -> dict[str, float]:
 
 def every_page() -> None:
     for kind in KINDS:
-        found = {}
+        found: dict[tuple[int, str], dict[str, float]] = defaultdict(dict)
         with chromium() as browser:
             for rows, prevalence in SIZES.items():
+                # On the largest tables the plain way takes many minutes to compare, or to run SMOTENC.
+                large = rows > 100_000
                 with both_apps(table(kind, rows, 30, prevalence)) as start:
-                    for app in ("plain", "ours"):
+                    for app in ("ours",) if large and kind == "mixed" else ("plain", "ours"):
                         with start(app) as server:
                             page = opened(browser, server.url)
-                            # Comparing the largest tables takes Tomek links many minutes, and ours asks first.
-                            found[rows, app] = tour(page, compares=rows < 100_000)
+                            found[rows, app] = tour(page, compares=app == "ours" or not large)
                             page.context.close()
-        heading(
-            f"Every page, {kind}: our seconds (times as fast as plain)", "Action", *(f"{it:,} rows" for it in SIZES)
-        )
+        heading(f"Every page, {kind}: our seconds (times as fast as plain)", "Action", *(f"{n:,} rows" for n in SIZES))
         for action in sorted(found[min(SIZES), "ours"], key=lambda it: it.partition(":")[0]):
-            pairs = ((found[rows, "ours"].get(action), found[rows, "plain"].get(action)) for rows in SIZES)
-            line(action, *(beside(ours, plain) if ours else "" for ours, plain in pairs))
+            line(action, *(beside(found[rows, "ours"][action], found[rows, "plain"].get(action)) for rows in SIZES))
 
 
 def large_upload() -> None:

@@ -17,8 +17,8 @@ def line(*cells: object) -> None:
     print(f"| {' | '.join(next(texts) if isinstance(cell, float) else str(cell) for cell in cells)} |", flush=True)
 
 
-def beside(ours: float, plain: float) -> str:
-    return f"{ours:.2g} ({plain / ours:.1f}x)"
+def beside(ours: float, plain: float | None) -> str:
+    return f"{ours:.2g}" + (f" ({plain / ours:.1f}x)" if plain else "")
 
 
 def seconds(action: Callable[[], object], within: float = 1.0) -> float:

@@ -23,7 +23,7 @@ from imbcore.techniques.models import MODELS
 from imbcore.techniques.recipe import Recipe
 from imbcore.techniques.samplers import SAMPLERS
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "MODELS",

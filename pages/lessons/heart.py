@@ -29,12 +29,15 @@ def trained(task: Task, preset: str) -> Training:
 
 def overfitting(task: Task) -> Facts:
     plain, penalised = trained(task, "Plain").history, trained(task, "L2 + dropout").history.iloc[-1]
+    weighted = trained(task, "Balanced weights")
     return {
         "accuracy": plain["val_accuracy"].iloc[-1],
         "recall": plain["val_recall"].iloc[-1],
         "best": plain["val_loss"].idxmin(),
         "lowest": plain["val_loss"].min(),
         "last": plain["val_loss"].iloc[-1],
+        "weighted_recall": weighted.history["val_recall"].iloc[-1],
+        "weighted_overfits": weighted.overfits,
         "penalised": penalised["val_loss"],
         "penalised_recall": penalised["val_recall"],
     }
@@ -85,12 +88,15 @@ STEPS = (
         ),
         measure=overfitting,
         holds=lambda f: (
-            max(f["recall"], f["penalised_recall"]) < 0.2 and f["last"] > max(1.03 * f["lowest"], f["penalised"])
+            max(f["recall"], f["penalised_recall"]) < 0.2
+            and f["last"] > max(1.03 * f["lowest"], f["penalised"])
+            and f["weighted_overfits"] > 0
+            and f["weighted_recall"] > 0.4
         ),
         explanation="The plain network finds {recall:.0%}. It also overfits: validation loss is {lowest:.3f} at "
         "epoch {best}, and {last:.3f} at the end. L2 with dropout holds that to {penalised:.3f}, but finds "
-        "{penalised_recall:.0%}. Regularisers cure overfitting, not imbalance. Weights and SMOTE raise recall, and "
-        "cure no overfitting.",
+        "{penalised_recall:.0%}. Regularisers cure overfitting, not imbalance. Balanced weights find "
+        "{weighted_recall:.0%}, and overfit.",
     ),
     Step(
         title="Class weights",
