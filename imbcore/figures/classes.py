@@ -5,8 +5,10 @@ import html
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from imbcore.data.task import Task
+from imbcore.evaluation.fitting import coded
 from imbcore.evaluation.runs import Run
 from imbcore.figures.style import (
     GREY,
@@ -21,7 +23,6 @@ from imbcore.figures.style import (
     shades_of,
 )
 from imbcore.techniques.encoding import spelled
-from imbcore.techniques.words import count_words
 from imbcore.values import percent, ratio_text
 
 MOST_BARS = 12
@@ -62,27 +63,34 @@ def training_bars(task: Task, run: Run) -> str:
     return f'<div class="count-bars">{"".join(parts)}</div>'
 
 
+def _word_shares(task: Task, name: str) -> pd.DataFrame:
+    """The share of each class's texts that use a word, from the counts that the models see. No stop words."""
+    coder, rows, _ = coded(task)
+    counts, words = rows.words[list(coder.vocabularies).index(name)], coder.vocabularies[name]
+    shares = {code: counts[task.y == code].getnnz(axis=0) / size for code, size in enumerate(task.counts)}
+    return pd.DataFrame(shares, words)[~words.isin(ENGLISH_STOP_WORDS)]
+
+
+def _bins(values: pd.Series) -> pd.Series:
+    """Each value as the middle of one of 30 bins, unless there are fewer values than that."""
+    if values.nunique() <= 30:
+        return values
+    ends = values.quantile([0.002, 0.998]).tolist()
+    spans = pd.cut(values.clip(*ends) if ends[0] < ends[1] else values, 30, precision=12)
+    return pd.Series(spans.cat.categories.mid.take(spans.cat.codes), values.index)
+
+
 def column_by_class(task: Task, name: str) -> go.Figure:
     """Bars of each class's own shares: over bins of a number or date, levels of a category, or words."""
     values, kind = task.frame[name].reset_index(drop=True), task.kinds[name]
-    y, binned = pd.Series(task.y), kind != "category" and values.dtype.kind in "iufM" and values.nunique() > 2
+    binned = kind != "category" and values.dtype.kind in "iufM" and values.nunique() > 2
     x: dict[str, object] = {}
-    if binned:
-        keys = values.dropna()
-        if keys.nunique() > 30:
-            ends = keys.quantile([0.002, 0.998]).tolist()
-            spans = pd.cut(keys.clip(*ends) if ends[0] < ends[1] else keys, 30, precision=12)
-            keys = pd.Series(spans.cat.categories.mid.take(spans.cat.codes), keys.index)
-    elif kind == "text":
-        counts, words = count_words(values, stop_words=True)
-        commonest = np.argsort(-counts.getnnz(axis=0), kind="stable")[: 10 * MOST_BARS]
-        rows, at = counts[:, commonest].nonzero()
-        keys = pd.Series(words[commonest][at], rows)
+    if kind == "text":
+        shares = _word_shares(task, name)
     else:
-        keys = spelled(values)
-    shares = (
-        keys.groupby([keys.to_numpy(), y.loc[keys.index].to_numpy()]).size().unstack(fill_value=0) / y.value_counts()
-    )
+        keys = _bins(values.dropna()) if binned else spelled(values)
+        sizes = keys.groupby([keys, task.y[keys.index]]).size().unstack(fill_value=0)
+        shares = sizes / task.counts[sizes.columns]
     if not binned:
         shares = shares.loc[shares.sum(axis=1).nlargest(MOST_BARS).index]
         x = {"tickvals": list(range(len(shares))), "ticktext": [literal(level, 18) for level in shares.index]}

@@ -1,6 +1,7 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import imbcore
@@ -61,6 +62,16 @@ def test_a_column_is_charted_as_shares_of_each_class(column):
     drawn = classes.column_by_class(Task.from_table(tables.dated()), column)
     assert all(0.5 < sum(trace.y) < 1.0001 for trace in drawn.data)
     assert len(drawn.data) == 2
+
+
+def test_words_are_charted_as_the_share_of_each_class_that_uses_them():
+    texts = ["Win the prize, win", "the prize", None] * 10 + ["see the cat", "a cat", "cat prize", "the"] * 20
+    frame = pd.DataFrame({"first": "other words", "text": texts, "spam": [1] * 30 + [0] * 80})
+    frame.loc[::2, "first"] = "more of them"
+    task = Task.from_table(frame, kinds={"first": "text", "text": "text"})
+    drawn = classes.column_by_class(task, "text")
+    assert drawn.layout.xaxis.ticktext == ("prize", "cat", "win")
+    assert [list(trace.y) for trace in drawn.data] == [[1 / 4, 3 / 4, 0], [2 / 3, 0, 1 / 3]]
 
 
 def test_a_users_text_is_not_markup_in_a_chart():
