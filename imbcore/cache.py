@@ -61,6 +61,22 @@ def size_of(value: Any) -> int:
     return 64
 
 
+class _Entries(LRUCache[Any, Any]):
+    """Also finds a value that was too large to keep, or was pushed out, for as long as anyone still holds it."""
+
+    def __init__(self, budget: float) -> None:
+        super().__init__(budget, getsizeof=size_of)
+        self.in_use: weakref.WeakValueDictionary[Any, Any] = weakref.WeakValueDictionary()
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        with suppress(TypeError):  # Tuples cannot be referred to weakly.
+            self.in_use[key] = value
+        super().__setitem__(key, value)
+
+    def __missing__(self, key: Any) -> Any:
+        return self.in_use[key]
+
+
 class Pool:
     """A size-bounded cache. As a decorator, it remembers a function whose first argument is a task.
 
@@ -68,8 +84,7 @@ class Pool:
     """
 
     def __init__(self, share_of_memory: float, most_mb: int) -> None:
-        budget = min(share_of_memory * memory_limit(), most_mb * MB)
-        self.entries: LRUCache[Any, Any] = LRUCache(budget, getsizeof=size_of)
+        self.entries = _Entries(min(share_of_memory * memory_limit(), most_mb * MB))
         self.condition = threading.Condition()
 
     def __call__(self, function: Callable[Concatenate[OwnerT, P], R]) -> Callable[Concatenate[OwnerT, P], R]:

@@ -98,7 +98,8 @@ def _projection(task: Task, seed: int) -> PCA | None:
 @results
 def picture(task: Task, sampling: Sampling, axes: tuple[str, str] | None, seed: int = 0) -> Picture:
     """On two of the task's columns, or with `axes=None` on principal components of the original rows."""
-    result = _resampled(task, sampling, seed)
+    check_sampling(sampling, task)
+    start, result = (_resampled(task, it, seed) for it in (sampling.before or Sampling(), sampling))
     _, X = prepared(task, whole(task, Validation(seed=seed)))
     everything = X if result.made is None else stack([X, result.made])
     lineage = _lineage(task, result)
@@ -117,7 +118,7 @@ def picture(task: Task, sampling: Sampling, axes: tuple[str, str] | None, seed: 
         return flat[:, 0], flat[:, -1]
 
     drawn = _thinned(lineage, len(task.y), seed)
-    pairs = _tomek_pairs(task, sampling, everything, seed)[:MOST_DRAWN]
+    pairs = _tomek_pairs(start, result, everything)[:MOST_DRAWN]
     drawn = lineage.loc[drawn.index.union(pd.Index(pairs[pairs < len(task.y)]))]
     notes = result.notes
     if len(drawn) < len(lineage):
@@ -153,11 +154,9 @@ def _along(values: pd.Series, levels: list[str] | None, turns: Array) -> Array:
     return match_labels(spelled(values).tolist(), levels) + 0.6 * (turns % 1 - 0.5)
 
 
-def _tomek_pairs(task: Task, sampling: Sampling, everything: Array, seed: int) -> Array:
-    steps = _resampled(task, sampling, seed).steps
-    if not steps or not isinstance(steps[-1].sampler, TomekLinks):
+def _tomek_pairs(start: Resampled, result: Resampled, everything: Array) -> Array:
+    if not result.steps or not isinstance(result.steps[-1].sampler, TomekLinks):
         return np.zeros((0, 2), dtype=int)
-    start = _resampled(task, sampling.before or Sampling(), seed)
     nearest = nearest_other(everything[start.rows], start.y)
     ends = np.flatnonzero(TomekLinks.is_tomek(start.y, nearest, np.unique(start.y).tolist()))
     ends = ends[ends < nearest[ends]]

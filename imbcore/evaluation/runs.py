@@ -174,8 +174,8 @@ def scored(task: Task, recipe: Recipe, batch: tuple[Split, ...]) -> tuple[Fold, 
     if recipe.tune:
         return tuple(scored(task, settled(task, recipe, split), (split,))[0] for split in batch)
     if recipe.weights == "balanced" and recipe.calibration == "none" and len(batch) == 1:
-        sizes = np.bincount(resampled(task, batch[0], recipe.sampling).y)
-        if not np.ptp(sizes):
+        rows = resampled(task, batch[0], recipe.sampling)  # held, so that the fit finds them however large
+        if not np.ptp(np.bincount(rows.y)):
             return scored(task, replace(recipe, weights=None), batch)
     return tuple(Fold.of(task, recipe, *pair) for pair in zip(batch, fit(task, recipe, batch), strict=True))
 

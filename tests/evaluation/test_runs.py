@@ -17,7 +17,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import imbcore
 from imbcore import ImbcoreError, Recipe, Task, Validation, cache, memory
-from imbcore.evaluation import fitting
+from imbcore.evaluation import fitting, inspection
 from imbcore.evaluation.effort import ASK_FIRST_SECONDS, expected_seconds, rows_within
 from imbcore.evaluation.metrics import Curve
 from imbcore.workers import CORES, Abandoned, Watch, checkpoint, in_parallel, watching
@@ -199,6 +199,18 @@ def test_stopped_work_ends_at_its_next_checkpoint():
     with watching(watch), pytest.raises(Abandoned):
         list(in_parallel([job] * 200))
     assert len(started) < 100
+
+
+def test_rows_too_many_for_the_cache_are_still_resampled_once(monkeypatch):
+    runs, run = [], SMOTE.fit_resample
+    monkeypatch.setattr(SMOTE, "fit_resample", lambda *args, **named: runs.append(1) or run(*args, **named))
+    monkeypatch.setattr(cache.resamplings.entries, "getsizeof", lambda _: 2**40)
+    task = Task.from_table(tables.numeric())
+    inspection.picture(task, Recipe("smote_tomek").sampling, None)
+    assert len(runs) == 1
+    imbcore.evaluate(task, Recipe("smote", weights="balanced"))
+    assert len(runs) == 1 + 5
+    assert not [key for key in cache.resamplings.entries.in_use if key[0] == task.token]
 
 
 def test_work_too_large_for_the_host_is_refused(monkeypatch):
