@@ -7,6 +7,7 @@ from benchmarks import classroom, core, honesty, network, page
 ALL = (
     page.lab,
     page.every_page,
+    page.learn,
     page.large_upload,
     classroom.classroom,
     core.comparisons,

@@ -1,5 +1,6 @@
 """Through the page, in Chromium: dragging, changing settings, returning, starting cold and a large upload."""
 
+import re
 import statistics
 import tempfile
 import time
@@ -135,6 +136,20 @@ def every_page() -> None:
         heading(f"Every page, {kind}: our seconds (times as fast as plain)", "Action", *(f"{n:,} rows" for n in SIZES))
         for action in sorted(found[min(SIZES), "ours"], key=lambda it: it.partition(":")[0]):
             line(action, *(beside(found[rows, "ours"][action], found[rows, "plain"].get(action)) for rows in SIZES))
+
+
+def learn() -> None:
+    heading("Each lesson's first step, on a server that has run none", "Lesson", "Open (s)", "Return (s)")
+    with serve() as server, chromium() as browser:
+        page = browser.new_context(viewport={"width": 1440, "height": 900}).new_page()
+        page.goto(server.url + "/learn?lesson=glossary")
+        (menu := page.get_by_role("radiogroup", name="Lessons")).wait_for()
+        stopwatch.start(page)
+        # The case studies, which have no number, wait for a download.
+        lessons = menu.get_by_text(re.compile(r"^\d+\. ")).all()
+        first, again = ([timed(page, lesson.click) for lesson in lessons] for _ in range(2))
+        for lesson, *times in zip(lessons, first, again, strict=True):
+            line(lesson.inner_text(), *times)
 
 
 def large_upload() -> None:
