@@ -28,7 +28,6 @@ MOST_DRAWN, FEWEST_DRAWN = 1200, 200  # of a class's own rows, or of those added
 
 
 def _resampled(task: Task, sampling: Sampling, seed: int) -> Resampled:
-    check_sampling(sampling, task)
     split = whole(task, Validation(seed=seed))
     seconds = expected_seconds(task, [Recipe(sampling.sampler)], Validation(kind="split"))
     (result,) = in_parallel([lambda: resampled(task, split, sampling)], seconds)
@@ -68,6 +67,7 @@ def resample(task: Task, recipe: Recipe, seed: int = 0) -> pd.DataFrame:
 
     The table's own rows come first, each "kept" or "removed"; then the "copied" and "synthetic" ones.
     """
+    check_sampling(recipe.sampling, task)
     result = _resampled(task, recipe.sampling, seed)
     lineage = _lineage(task, result)
     frame = _in_original_units(task, result, lineage["at"].to_numpy(), seed)
