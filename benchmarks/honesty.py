@@ -11,7 +11,7 @@ from benchmarks.printing import heading, line
 from imbcore import Recipe, Task, Validation
 from imbcore.data.examples import examples
 from imbcore.data.generated import noise
-from imbcore.evaluation.fitting import coded, prepared
+from imbcore.evaluation.cross_validation import coded_rows, training_set
 
 TABLES = 200
 
@@ -56,9 +56,11 @@ def optimism() -> None:
 def _nested(task: Task, plan: Validation, metric: str) -> float:
     actual, scores = task.y == task.positive_code, []
     for split in imbcore.splits(task, plan):
-        encoder, X = prepared(task, split)
+        encoder, X = training_set(task, split).encode()
         inner = StratifiedKFold(5, shuffle=True, random_state=0)
         tuned = TunedThresholdClassifierCV(LogisticRegression(max_iter=1000), scoring=metric, cv=inner)
         tuned.fit(X, actual[split.train])
-        scores.append(get_scorer(metric)(tuned, encoder.transform(coded(task)[1].take(split.test)), actual[split.test]))
+        scores.append(
+            get_scorer(metric)(tuned, encoder.transform(coded_rows(task)[1].take(split.test)), actual[split.test])
+        )
     return float(np.mean(scores))

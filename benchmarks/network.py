@@ -17,16 +17,16 @@ from benchmarks.printing import heading, line, seconds
 from benchmarks.tables import table
 from imbcore import Recipe, Task, Validation
 from imbcore.data.examples import examples
-from imbcore.evaluation.fitting import coded, prepared
-from imbcore.evaluation.folds import Split, held_back
-from imbcore.evaluation.training import PRESETS, Grid, grid_search, train_in_view
+from imbcore.data.splitters import Split
+from imbcore.evaluation.cross_validation import coded_rows, training_set
+from imbcore.evaluation.network_training import PRESETS, NetworkGrid, grid_search, train_in_view
 
-GRID = Grid((6, 10, 15, 25), (100, 200, 300, 400, 500), ("adam", "rmsprop"))
+GRID = NetworkGrid((6, 10, 15, 25), (100, 200, 300, 400, 500), ("adam", "rmsprop"))
 
 
 def _rows(task: Task, split: Split) -> dict[str, np.ndarray]:
-    encoder, X = prepared(task, split)
-    held = encoder.transform(coded(task)[1].take(split.test))
+    encoder, X = training_set(task, split).encode()
+    held = encoder.transform(coded_rows(task)[1].take(split.test))
     return {"X": X, "y": task.y[split.train], "X_val": held, "y_val": task.y[split.test]}
 
 
@@ -41,7 +41,7 @@ def _keras(rows: dict[str, np.ndarray], *settings: object) -> dict[str, float]:
 def network() -> None:
     stand_in = examples()["heart"].needs_download
     task = Task.from_table(table("numeric", 4240, prevalence=0.15)) if stand_in else imbcore.example("heart")
-    rows = _rows(task, held_back(task, imbcore.splits(task, Validation())[0]))
+    rows = _rows(task, task.splitter.hold_out(imbcore.splits(task, Validation())[0]))
     heading(
         f"The plain preset on {task.table.name}",
         "Trainer",

@@ -1,6 +1,6 @@
 """Work that is done once per task and shared by everything that needs it.
 
-Entries are keyed on a task's identity, never on a sample of its contents, so a result is only ever
+Entries are keyed on a task's token, never on a sample of its contents, so a result is only ever
 returned to someone who holds that task. They leave when the task does, or when their pool is full.
 """
 
@@ -11,7 +11,7 @@ import weakref
 from collections import deque
 from collections.abc import Callable, Hashable
 from contextlib import suppress
-from functools import wraps
+from functools import partial, wraps
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 
 import numpy as np
@@ -54,7 +54,7 @@ def size_of(value: Any) -> int:
         return 32 * len(value)
     if sparse.issparse(value):
         return 12 * value.nnz
-    if dataclasses.is_dataclass(value) or isinstance(value, dict):
+    if dataclasses.is_dataclass(value) or isinstance(value, dict) or hasattr(value, "model_"):
         value = tuple((value if isinstance(value, dict) else vars(value)).values())
     if isinstance(value, tuple | list):
         return 256 + sum(map(size_of, value))
@@ -86,19 +86,18 @@ class Pool:
     def __init__(self, share_of_memory: float, most_mb: int) -> None:
         self.entries = _Entries(min(share_of_memory * memory_limit(), most_mb * MB))
         self.condition = threading.Condition()
+        self.get = cached(self.entries, key=lambda key, _: key, condition=self.condition)(lambda _, compute: compute())
 
     def __call__(self, function: Callable[Concatenate[OwnerT, P], R]) -> Callable[Concatenate[OwnerT, P], R]:
-        def key(owner: Owner, *args: Hashable, **named: Hashable) -> Hashable:
-            return (owner.token, function, *args, *named.items())
-
-        remembered = cached(self.entries, key=key, condition=self.condition)(function)
-
         @wraps(function)
         def call(owner: OwnerT, /, *args: P.args, **named: P.kwargs) -> R:
-            release_departed()
-            return remembered(owner, *args, **named)
+            return self.memo(owner)((function, *args, *named.items()), partial(function, owner, *args, **named))
 
         return call
+
+    def memo(self, owner: Owner) -> "Memo":
+        release_departed()
+        return Memo(self, owner.token)
 
     def find(self, owner: Owner, key: Hashable) -> Any:
         """What `keep` stored under that key, or None."""
@@ -110,6 +109,20 @@ class Pool:
         with self.condition, suppress(ValueError):  # A value larger than the pool is not kept.
             self.entries[owner.token, key] = value
         return value
+
+
+@dataclasses.dataclass(frozen=True)
+class Memo:
+    """One task's part of a pool, to hand to work that may share it. Without a pool, it remembers nothing."""
+
+    pool: Pool | None = None
+    token: str = ""
+
+    def __call__(self, key: Hashable, compute: Callable[[], R]) -> R:
+        return compute() if self.pool is None else self.pool.get((self.token, key), compute)
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return Memo, ()  # Another process has no part in this one's pools.
 
 
 # Separate pools, so that bulky matrices that are cheap to rebuild never push out fitted scores.

@@ -2,7 +2,7 @@
 
 
 class ImbcoreError(Exception):
-    """Something the user can mend. The message is plain text that names the cause and the mend."""
+    """Something that the user can fix. The message is plain text that names the cause and the fix."""
 
 
 def first_sentence(error: Exception) -> str:

@@ -45,7 +45,7 @@ def reclaim() -> None:
         ctypes.CDLL(None).malloc_trim(0)
 
 
-def require_memory(needed: float, what: str, mend: str) -> None:
+def require_memory(needed: float, what: str, advice: str) -> None:
     """Refuse `what` if its `needed` bytes would not fit. Small work is always let through."""
     if needed <= 16 * MB or needed <= free_memory():
         return
@@ -53,5 +53,5 @@ def require_memory(needed: float, what: str, mend: str) -> None:
     if needed > (free := free_memory()):
         raise ImbcoreError(
             f"{what} needs about {needed / MB:,.0f} MB of memory, and this host has {free / MB:,.0f} MB "
-            f"to spare. {mend}, or run the app on a computer with more memory."
+            f"to spare. {advice}, or run the app on a computer with more memory."
         )

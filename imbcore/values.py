@@ -1,10 +1,14 @@
-"""Types and wording shared by every layer."""
+"""Types that every layer shares, and containers that keep settings from changing."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
 from typing import Any, NoReturn, TypeAlias, TypeVar
 
+import joblib
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.base import clone
+from sklearn.frozen import FrozenEstimator
 
 Array: TypeAlias = NDArray[Any]
 Matrix: TypeAlias = Any  # a dense array, or a SciPy CSR matrix where there is free text
@@ -12,6 +16,15 @@ Label: TypeAlias = str | int | float | bool
 
 K = TypeVar("K", bound=Hashable)
 V = TypeVar("V")
+
+
+@dataclass(frozen=True)
+class Rows:
+    """What a model is trained or validated on. Only the ratios between `weights` matter."""
+
+    X: Matrix
+    y: Array
+    weights: Array | None = None
 
 
 class Frozen(dict[K, V]):
@@ -23,49 +36,53 @@ class Frozen(dict[K, V]):
     def __reduce__(self) -> tuple[type, tuple[dict[K, V]]]:
         return type(self), (dict(self),)
 
-    def __setitem__(self, key: K, value: V) -> NoReturn:
+    def _refuse(self, *_: Any, **__: Any) -> NoReturn:
         raise TypeError("Settings cannot be changed in place; make new ones with dataclasses.replace.")
+
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
 
     def merged(self, changes: Mapping[K, V]) -> "Frozen[K, V]":
         return Frozen({**self, **changes})
 
 
-def quoted(text: object) -> str:
-    """A cell or a name, on one short line and in quotes."""
-    line = " ".join(str(text)[:200].split())
-    return f'"{line}"' if len(line) <= 60 else f'"{line[:57]}..."'
+@dataclass(frozen=True, repr=False)
+class Snapshot:
+    """An estimator or any other object that could change, as it was when given. Equal for equal parameters."""
+
+    _value: Any = field(compare=False)
+    _contents: Hashable = field(init=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "_value", self.copy())
+        object.__setattr__(self, "_contents", _contents(self._value))
+
+    def __repr__(self) -> str:
+        return " ".join(repr(self._value).split())
+
+    def copy(self) -> Any:
+        return clone(self._value, safe=False)
 
 
-def listed(names: Iterable[object], most: int = 6) -> str:
-    """Quote names for a sentence: "a", "b" and 3 more."""
-    parts = list(map(quoted, names))
-    if len(parts) > most:
-        parts = [*parts[:most], f"{len(parts) - most:,} more"]
-    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+def _contents(value: Any) -> tuple[Any, ...]:
+    # Classes count by identity, since a notebook can define a new one under an old name.
+    if hasattr(value, "get_params") and not isinstance(value, type | FrozenEstimator):
+        return type(value), _contents(value.get_params(deep=False))
+    if isinstance(value, Mapping | list | tuple):
+        return type(value), *map(_contents, value.items() if isinstance(value, Mapping) else value)
+    return type(value), value if isinstance(value, Hashable) else joblib.hash(value)
 
 
-def counted(number: float, noun: str) -> str:
-    """ "1 row", "2,000 rows"."""
-    return f"{number:,.0f} {noun}{'' if number == 1 else 's'}"
+def freeze(value: Any) -> Any:
+    """The value itself if it is a number or a text, or else a snapshot of it."""
+    return value if isinstance(value, str | int | float | np.generic | Snapshot | None) else Snapshot(value)
 
 
-def class_rows(number: float, name: str) -> str:
-    """ "150 fraud rows", or "150 rows with Churn = Yes"."""
-    return f"{counted(number, 'row')} with {name}" if " = " in name else counted(number, f"{name} row")
+def thaw(value: Any) -> Any:
+    """The opposite of `freeze`."""
+    return value.copy() if isinstance(value, Snapshot) else value
 
 
-def percent(share: float) -> str:
-    """A share with enough digits to tell it from 0% and 100%."""
-    if np.isnan(share):
-        return "undefined"
-    margin = min(share, 1 - share)
-    return f"{share:.{0 if margin <= 0 else 3 if margin < 0.0001 else 2 if margin < 0.01 else 1}%}"
-
-
-def ratio_text(larger: float, smaller: float) -> str:
-    """ "32 : 1", "1.5 : 1" or "1 : 4"."""
-    if not larger or not smaller:
-        return f"{larger:,.0f} : {smaller:,.0f}"
-    times = max(larger / smaller, smaller / larger)
-    text = f"{times:,.0f}" if times >= 10 else f"{round(times, 1):g}"
-    return f"{text} : 1" if larger >= smaller else f"1 : {text}"
+def read_only(array: Array) -> Array:
+    """For an array that a cache will hand to more than one caller."""
+    array.flags.writeable = False
+    return array

@@ -6,11 +6,13 @@ navigation.require_menu()
 
 import streamlit as st
 
-from imbcore.evaluation.comparison import steadier
-from imbcore.evaluation.metrics import METRICS
+from imbcore.evaluation.comparison import repeat_if_few
 from imbcore.figures import compared
-from pages.ui import jobs, journal, shell, state, studies
+from imbcore.metrics import METRICS
+from imbcore.summaries.comparisons import describe_differences, describe_folds, describe_tuning
+from pages.ui import jobs, journal, shell, state
 from pages.ui.charts import chart
+from pages.ui.compare import studies
 from pages.ui.navigation import frame
 from pages.ui.text import aside, say
 
@@ -23,7 +25,7 @@ with frame().sidebar:
         "Side metrics at 0.5",
         help="Show accuracy, recall, precision and false positives at 0.5, not at the tuned threshold.",
     )
-plan, goal = steadier(task, view.plan), view.judged_by
+plan, goal = repeat_if_few(task, view.plan), view.judged_by
 shell.describe(task, plan)
 
 recipes = list(dict.fromkeys([*view.study.recipes(goal.aim), view.recipe]))
@@ -43,13 +45,13 @@ tabs = dict(zip(names, st.tabs(names, key="compare tab", on_change="rerun"), str
 name = next(name for name, tab in tabs.items() if tab.open)
 with tabs[name]:
     if name == "0.5 against tuned":
-        say(compared.tuning_reading(comparison))
+        say(describe_tuning(comparison))
         chart(compared.default_against_tuned(comparison), "Each recipe at 0.5 and at its tuned threshold")
     elif name == "Differences":
-        say(compared.differences_reading(comparison))
+        say(describe_differences(comparison))
         chart(compared.differences(comparison), "Differences from the untouched model")
     elif name == "Fold by fold":
-        say(compared.folds_reading(comparison))
+        say(describe_folds(comparison))
         chart(compared.per_fold(comparison), "The metric in each fold")
     elif name == "Curves":
         studies.overlaid_curves(comparison)

@@ -8,11 +8,13 @@ import streamlit as st
 
 from imbcore import splits
 from imbcore.data.examples import examples
-from imbcore.evaluation.fitting import coded
+from imbcore.evaluation.cross_validation import coded_rows
 from imbcore.figures import classes
-from imbcore.values import counted
-from pages.ui import controls, holding_out, jobs, reading, setup, shell, state, tables
+from imbcore.summaries.tables import describe_distribution
+from imbcore.wording import counted
+from pages.ui import controls, jobs, shell, state, tables
 from pages.ui.charts import chart
+from pages.ui.data import reading, setup, validation
 from pages.ui.navigation import frame
 from pages.ui.text import aside, say
 from pages.ui.view import UPLOAD
@@ -41,8 +43,8 @@ task = shell.task()
 with frame().sidebar:
     if view.source.example == "shapes":
         controls.generator()
-    holding_out.validation(task)
-    holding_out.final_test()
+    validation.validation(task)
+    validation.final_test()
 
 left, right = st.columns([1, 2], gap="medium")
 with left:
@@ -50,7 +52,7 @@ with left:
 with right.container(border=True):
     say(f"{task.table.name}: {counted(len(task.y), 'row')}, {counted(len(task.features), 'column')} in use.")
     chart(classes.distribution(task), "Class distribution")
-    say(classes.distribution_reading(task))
+    say(describe_distribution(task))
     st.page_link(navigation.page("lab"), label="See what remedies do, in the Lab", icon=":material/arrow_forward:")
 with st.container(key="slot-reader"):
     if task.table.notes:
@@ -84,4 +86,4 @@ if rereading.open:
 with frame().messages, shell.explaining():
     # What would stop every other page is better said here.
     splits(task, state.view().plan)
-    jobs.result("Checking the columns", coded, task)
+    jobs.result("Checking the columns", coded_rows, task)

@@ -8,9 +8,12 @@ import streamlit as st
 
 from imbcore import decide
 from imbcore.figures.curves import Series
-from imbcore.figures.panel import Panel
+from imbcore.figures.panel import SAME_ROWS, Panel
 from imbcore.figures.style import recipe_colour
-from pages.ui import controls, deciding, downloads, jobs, journal, live, shell, state
+from imbcore.summaries.decisions import describe_caution, describe_costs, describe_decision
+from pages.ui import controls, jobs, journal, shell, state
+from pages.ui.decide import downloads, panels
+from pages.ui.live_panel import live
 from pages.ui.navigation import frame
 from pages.ui.text import aside, plain
 
@@ -18,25 +21,25 @@ METRICS = ("cost", "recall", "precision", "f1", "f_beta", "accuracy", "balanced_
 
 task, view = shell.task(), state.view()
 with frame().sidebar:
-    deciding.goal_controls(task)
+    panels.goal_controls(task)
     controls.recipe(task)
 shell.describe(task)
 
 jobs.run_of(task, view.recipe, view.plan.once)
 decision = jobs.result("Choosing the threshold", decide, task, view.recipe, view.goal, view.plan)
 journal.of(task).note(task, [view.recipe])
-threshold = deciding.follow_goal(decision)
+threshold = panels.follow_goal(decision)
 
-headline = decision.headline(task)
+headline = describe_decision(decision)
 if threshold != decision.threshold:
     headline += f" The slider is at {threshold} instead, and so are the downloads."
-(st.warning if decision.caution or threshold != decision.threshold else st.success)(
+(st.warning if describe_caution(decision) or threshold != decision.threshold else st.success)(
     plain(headline), icon=":material/flag:"
 )
 
-theoretical = view.goal.theoretical_threshold(task)
+theoretical = view.goal.theoretical_threshold(task.splitter)
 panel = Panel(
-    Series(view.recipe.remedy, recipe_colour(view.recipe), decision.curve),
+    Series(view.recipe.technique, recipe_colour(view.recipe), decision.curve),
     None,
     task.positive_name,
     task.negative_name,
@@ -44,19 +47,23 @@ panel = Panel(
     ("cost", "gain", "lift"),
     beta=view.goal.beta,
     theoretical=theoretical,
-    presets=(("The goal's*", decision.threshold), ("Theoretical", float(f"{theoretical:.4g}")), ("0.5", 0.5)),
+    presets=(
+        ("The goal's*", decision.threshold, SAME_ROWS),
+        ("Theoretical", float(f"{theoretical:.4g}")),
+        ("0.5", 0.5),
+    ),
 )
 live.show(task, panel, threshold)
-aside(f"The panel shows all the scored rows at one threshold. In it, {view.goal.costs}.")
-verdict = None if view.recipe == view.recipe.untouched else st.container(key="verdict")
+aside(f"The panel shows all the scored rows at one threshold. In it, {describe_costs(view.goal)}.")
+verdict = None if view.recipe == view.recipe.baseline else st.container(key="verdict")
 
 st.subheader("Take it away", anchor=False)
 downloads.buttons(task, decision, threshold)
 views = {
-    "How sure?": lambda _, decided, __: deciding.certainty(decided),
-    "Another prevalence": deciding.other_prevalence,
-    "Where it fails": deciding.failures,
-    "Final test": deciding.final_test,
+    "How sure?": lambda _, decided, __: panels.certainty(decided),
+    "Another prevalence": panels.other_prevalence,
+    "Where it fails": panels.failures,
+    "Final test": panels.final_test,
     "The script": downloads.show_script,
     "Score another file": downloads.score_another_file,
 }
@@ -66,4 +73,4 @@ for tab, show in zip(st.tabs(list(views), key="decide tab", on_change="rerun"), 
             show(task, decision, threshold)
 if verdict:
     with verdict:  # Last, since it may need fits of its own.
-        deciding.verdict(task, view.recipe)
+        panels.verdict(task, view.recipe)

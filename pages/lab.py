@@ -8,8 +8,10 @@ import streamlit as st
 
 from imbcore.figures import classes, curves
 from imbcore.figures.panel import Panel, series_of
-from pages.ui import controls, jobs, journal, live, shell, state
+from imbcore.summaries.runs import describe_calibration
+from pages.ui import controls, jobs, journal, shell, state
 from pages.ui.charts import chart, place
+from pages.ui.live_panel import live
 from pages.ui.navigation import frame
 from pages.ui.text import notes, say
 
@@ -21,8 +23,8 @@ with frame().sidebar:
 shell.describe(task)
 
 run = jobs.run_of(task, view.recipe, view.plan.once)
-untouched = jobs.run_of(task, view.recipe.untouched, view.plan.once)
-journal.of(task).note(task, [view.recipe.untouched, view.recipe])
+untouched = jobs.run_of(task, view.recipe.baseline, view.plan.once)
+journal.of(task).note(task, [view.recipe.baseline, view.recipe])
 with frame().sidebar:
     controls.class_counts(task, run)
     st.page_link(navigation.page("compare"), label="Is the difference real?", icon=":material/leaderboard:")
@@ -38,7 +40,7 @@ beside = live.show(task, panel, view.cut)[0]
 
 with beside:
     st.markdown("**Are the scores honest probabilities?**")
-    say(curves.calibration_reading(chosen))
+    say(describe_calibration(run.curve))
     if st.toggle(
         "Show the reliability curve", help="Honest scores lie on the diagonal. Repairs are under More options."
     ):

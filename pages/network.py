@@ -9,13 +9,16 @@ from dataclasses import replace
 import streamlit as st
 
 from imbcore import MODELS
-from imbcore.evaluation.training import PRESETS
+from imbcore.evaluation.network_training import PRESETS
 from imbcore.figures import network
 from imbcore.figures.curves import Series
 from imbcore.figures.panel import Panel
 from imbcore.figures.style import GREY
-from pages.ui import controls, journal, live, networks, shell, state
+from imbcore.summaries.runs import fold_notes
+from pages.ui import controls, journal, shell, state
+from pages.ui.live_panel import live
 from pages.ui.navigation import frame
+from pages.ui.network import training
 from pages.ui.text import aside, notes
 
 task, view = shell.task(), state.view()
@@ -32,7 +35,7 @@ with frame().sidebar:
         controls.options(entry, options, edit, "early_stopping", "patience", "monitor", "l1", "l2", "dropout")
     with st.expander("Optimiser"):
         controls.options(entry, options, edit, "optimiser", "rate", "momentum", "decay")
-    with st.expander("Against imbalance", expanded=recipe != recipe.untouched):
+    with st.expander("Against imbalance", expanded=recipe != recipe.baseline):
         controls.sampler(task)
         controls.weights(task, entry)
 shell.describe(task, scored_on="trained on the first fold's training rows, less a fifth for validation")
@@ -51,7 +54,7 @@ state.bound(
 
 shelf = st.session_state.setdefault("kept runs", {})
 kept = [run for (token, plan, _), run in shelf.items() if (token, plan) == (task.token, view.plan)]
-training = networks.watch(task, recipe, view.plan, kept)
+trained = training.watch(task, recipe, view.plan, kept)
 journal.of(task).note(task, [recipe])
 with st.container(horizontal=True, vertical_alignment="center"):
     key = (task.token, view.plan, recipe)
@@ -59,20 +62,20 @@ with st.container(horizontal=True, vertical_alignment="center"):
         "Kept" if key in shelf else "Keep this run",
         key="keep run",
         on_click=shelf.update,
-        args=({key: training},),
+        args=({key: trained},),
         disabled=len(kept) >= len(network.KEPT),
         help="Its validation curves stay, to compare with the next run's.",
     )
     if kept:
         st.button("Clear kept runs", on_click=shelf.clear)
 with st.container(key="slot-notes"):
-    notes(training.notes)
+    notes(fold_notes([trained.fold]))
 
 st.subheader("On held-out rows", anchor=False)
 aside("These rows were used neither for training nor for the curves above.")
 sides = (
-    Series("Network" + f" with {recipe.remedy}" * (recipe != recipe.untouched), network.CURRENT, training.curve),
-    Series("Untouched logistic regression", GREY, training.baseline),
+    Series("Network" + f" with {recipe.technique}" * (recipe != recipe.baseline), network.CURRENT, trained.curve),
+    Series("Untouched logistic regression", GREY, trained.baseline),
 )
 live.show(
     task,
@@ -87,4 +90,4 @@ live.show(
 )
 
 st.subheader("Grid search", anchor=False)
-networks.search(task, recipe, view.plan)
+training.search(task, recipe, view.plan)

@@ -8,9 +8,11 @@ navigation.require_menu()
 import streamlit as st
 
 from imbcore import SAMPLERS, Recipe, Validation, resample
-from imbcore.evaluation import inspection
-from imbcore.export.files import csv_bytes
+from imbcore.evaluation import resampled_table
+from imbcore.export.csv import csv_bytes
 from imbcore.figures import curves, resampled
+from imbcore.summaries.runs import describe_loss
+from imbcore.summaries.tables import describe_resampling, describe_sizes, picture_notes
 from imbcore.techniques.weights import relative_weight
 from pages.ui import controls, jobs, shell, state, tables
 from pages.ui.charts import chart, place
@@ -21,7 +23,7 @@ PROJECTION = ""
 THRESHOLDS = (0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.98, 0.99)
 
 task, view = shell.task(), state.view()
-recipe, flat = view.recipe, inspection.is_flat(task)
+recipe, flat = view.recipe, resampled_table.is_flat(task)
 with frame().sidebar:
     controls.recipe(task)
     if view.source.example == "shapes":
@@ -67,29 +69,29 @@ axes, name = (x, y) if x and y else None, SAMPLERS[recipe.sampler].label
 has_boundary = flat and x != y
 work = recipe if has_boundary else Recipe(recipe.sampler, recipe.ratio, grow=recipe.grow)
 jobs.ask_first(task, [work], Validation(kind="split"))
-picture = jobs.result(f"Resampling with {name}", inspection.picture, task, recipe.sampling, axes, view.plan.seed)
-say(resampled.reading(task, picture, name))
-for column, stage, shown in zip(st.columns(2), ("Before", "After"), (recipe.untouched, recipe), strict=True):
+picture = jobs.result(f"Resampling with {name}", resampled_table.picture, task, recipe.sampling, axes, view.plan.seed)
+say(describe_resampling(task, picture, name))
+for column, stage, shown in zip(st.columns(2), ("Before", "After"), (recipe.baseline, recipe), strict=True):
     after, grid = stage == "After", None
     if has_boundary:
-        grid = jobs.result(f"Fitting {shown.label}", inspection.score_grid, task, shown, view.plan, axes)
+        grid = jobs.result(f"Fitting {shown.label}", resampled_table.score_grid, task, shown, view.plan, axes)
     with column:
-        st.subheader(f"{stage}: {resampled.sizes(picture, after)}", anchor=False)
+        st.subheader(f"{stage}: {describe_sizes(picture, after)}", anchor=False)
         chart(
             resampled.scatter(task, picture, after, grid, view.cut), f"{stage} resampling", at=place(stage), key=stage
         )
 with st.container(key="slot-notes"):
-    notes(picture.notes)
+    notes(picture_notes(picture))
 
 left, right = st.columns(2, gap="large")
 with left:
     st.subheader("What a class weight does instead", anchor=False)
     if recipe.weights is None:
         aside("No weight is set, so here is the one that would balance the original table.")
-        weight = relative_weight("balanced", task, task.counts)
+        weight = relative_weight("balanced", task.labels, task.counts)
     else:
-        weight = relative_weight(recipe.weights, task, resampled.after_counts(picture))
-    say(curves.loss_reading(weight, task.positive_name))
+        weight = relative_weight(recipe.weights, task.labels, picture.after)
+    say(describe_loss(weight, task.positive_name))
     chart(curves.weighted_loss(weight, task.positive_name, task.negative_name), "The loss of one row", at=place("loss"))
 with right:
     st.subheader("Take the resampled table", anchor=False)

@@ -8,7 +8,11 @@ from sklearn.impute import SimpleImputer
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.preprocessing import StandardScaler
 
+from imbcore.cache import Memo
 from imbcore.data.generated import messages
+from imbcore.data.target import Classes
+from imbcore.techniques.preprocessing import FeatureLayout
+from imbcore.techniques.resampling import Resampled, apply_step
 
 
 def numeric(rows=300, positives=40, columns=8, seed=0):
@@ -85,3 +89,32 @@ def plain_scores(frame, *steps, positive=1, seed=0):
     folds = StratifiedKFold(5, shuffle=True, random_state=seed)
     X, y = frame.drop(columns="label"), frame["label"]
     return cross_val_predict(pipeline, X, y, cv=folds, method="predict_proba")[:, positive]
+
+
+def resample_arrays(sampling, X, y, layout=None, seed=0):
+    """One of our samplers on a matrix that needs no preprocessing."""
+    result, classes = Resampled.unchanged(y), Classes(tuple("abcd"), tuple("abcd"), 1, 0.1)
+    for step in filter(None, [sampling.before, sampling]):
+        result = apply_step(step, X, result, layout or FeatureLayout(X.shape[1], 0, (), 0), classes, seed, Memo())
+    return result.matrix(X), result.y
+
+
+def awkward_cells(rows=240, seed=0):
+    """Cells as typed, which a reader would type differently if it saw only a few rows."""
+    random = np.random.default_rng(seed)
+    amounts = random.choice([950, 9500, 12_250, 1200.5], rows)
+    cells = {
+        "opened": (pd.Timestamp("2024-01-01") + pd.to_timedelta(random.integers(0, 365, rows), "D")).strftime(
+            "%d/%m/%Y"
+        ),
+        "pain": random.choice(["None", "Mild", "Sévère"], rows),
+        "country": random.choice(["NA", "DE", "ZA", ""], rows),
+        "term": random.choice(["60 months", "3 years", "open"], rows),
+        "code": random.choice(["0389", "V57", "250", "E909"], rows),
+        "amount": [f"{it:,}".removesuffix(".0").translate(str.maketrans(",.", ".,")) for it in amounts],
+        "weight": random.choice([f"{n} kg" for n in range(50, 90)] + ["n/a", "see note"], rows),
+        "member": random.choice(["TRUE", "FALSE"], rows),
+        "note": messages(rows, seed=seed)["message"],
+    }
+    risk = (amounts > 5000) * 1.0 + (cells["pain"] == "None") + (cells["code"] == "0389") + random.normal(size=rows)
+    return pd.DataFrame(cells, dtype="str").assign(label=np.where(risk > 2, "bad", "good"))

@@ -6,7 +6,9 @@ import sys
 import textwrap
 from pathlib import Path
 
+import nbformat
 import pytest
+from nbclient import NotebookClient
 
 from imbcore.data.generated import payments
 from pages.ui.lesson import lessons
@@ -71,3 +73,12 @@ def test_every_link_parameter_and_lesson_is_documented():
 def test_links_between_pages_lead_somewhere(page):
     targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_example_notebook_runs_and_shows_tables_and_charts(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    notebook = nbformat.read(ROOT / "docs/example.ipynb", 4)
+    NotebookClient(notebook, timeout=120, resources={"metadata": {"path": tmp_path}}).execute()
+    shown = {kind for cell in notebook.cells for output in cell.get("outputs", []) for kind in output.get("data", {})}
+    assert {"text/html", "application/vnd.plotly.v1+json"} <= shown
+    assert (tmp_path / "fraud_model/predict.py").exists()

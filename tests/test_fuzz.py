@@ -10,11 +10,13 @@ import pytest
 
 import imbcore
 from imbcore import MODELS, SAMPLERS, Goal, ImbcoreError, Recipe, Task, Validation
-from imbcore.data.columns import KINDS, summarise
-from imbcore.evaluation import decision, inspection
-from imbcore.evaluation.goals import AIMS, COMPARABLE
+from imbcore.data.profile import summarise
+from imbcore.data.schema import KINDS
+from imbcore.evaluation import decision, resampled_table
 from imbcore.figures import classes, compared, resampled
 from imbcore.figures.panel import CHARTS, Panel, series_of
+from imbcore.summaries.decisions import describe_decision
+from imbcore.techniques.goals import AIMS, COMPARABLE
 
 COLUMNS = (
     lambda r, n: r.normal(size=n),
@@ -59,7 +61,7 @@ def attempts(random):
 
     def picture():
         axes = pick([None, (pick(task.columns_of("number", "category", "date") or ["c0"]),) * 2])
-        drawn = inspection.picture(task, recipe.sampling, axes if task.columns_of("number") else None)
+        drawn = resampled_table.picture(task, recipe.sampling, axes if task.columns_of("number") else None)
         return resampled.scatter(task, drawn, True, None, 0.5), imbcore.resample(task, recipe)
 
     def comparison():
@@ -68,7 +70,11 @@ def attempts(random):
 
     def decide():
         chosen = imbcore.decide(task, recipe, Goal(pick(AIMS)), plan)
-        return chosen.headline(task), decision.intervals(chosen.honest), decision.worst_errors(task, chosen.run, 0.5)
+        return (
+            describe_decision(chosen),
+            decision.intervals(chosen.honest),
+            decision.worst_errors(task, chosen.run, 0.5),
+        )
 
     return [
         lab,

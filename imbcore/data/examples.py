@@ -16,7 +16,7 @@ from imbcore.data.reading.containers import TABLE_SUFFIXES
 from imbcore.data.table import Table
 from imbcore.data.task import Choices, Task, make_task
 from imbcore.errors import ImbcoreError
-from imbcore.values import listed
+from imbcore.wording import listed
 
 TIMEOUT_SECONDS = 10
 
@@ -183,7 +183,17 @@ def examples() -> dict[str, Example]:
 
 
 def example(name: str = "fraud") -> Task:
-    """An example, ready to evaluate."""
+    """Load an example as a task.
+
+    Parameters
+    ----------
+    name : str, default="fraud"
+        "fraud", "shapes", "messages", "noise", "cancer" or "wine"; or, once downloaded, "heart", "sms" or "oil".
+
+    Returns
+    -------
+    Task
+    """
     known = examples()
     if name not in known:
         raise ImbcoreError(f'There is no example "{name}". Choose from {listed(known, 12)}.')

@@ -1,25 +1,81 @@
-"""A second file as the final test set."""
+"""The final test set: a share of the table, or a second file."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from imbcore.data import labels
-from imbcore.data.copies import equal_rows, find_copies
-from imbcore.data.findings import Finding
+from imbcore.data.checks.copies import equal_rows, find_copies
+from imbcore.data.checks.findings import Finding
+from imbcore.data.labels import match_labels
+from imbcore.data.reading.columns import column_names
+from imbcore.data.reading.files import read_like
 from imbcore.data.table import Table
-from imbcore.data.task import FinalSet, Task, matching_rows
+from imbcore.data.task import FinalSet, Task, make_task, schema_of
+from imbcore.data.validation import Validation
 from imbcore.errors import ImbcoreError
-from imbcore.values import Array, counted, listed
+from imbcore.values import Array
+from imbcore.wording import counted
 
 
-def with_final_table(task: Task, table: Table) -> Task:
-    """The task with a second labelled table as its final test set, less any copies of the task's own rows."""
-    ignored = task.columns_of("ignored")
-    at_hand = [it for it, at in zip(ignored, labels.match_labels(ignored, list(table.frame)), strict=True) if at >= 0]
-    frame = matching_rows(table.frame, task.kinds_in_use | dict.fromkeys([task.target, *at_hand], "ignored"))
-    y = _classes(task, frame[task.target])
+def set_aside(task: Task, share: float, plan: Validation | None = None) -> Task:
+    """Hold out a share of the rows as a final test set, which nothing reads until `final_curve`.
+
+    Parameters
+    ----------
+    task : Task
+    share : float
+    plan : Validation, optional
+        Whose groups or times the held-out rows follow. By default, ``task.validation``.
+
+    Returns
+    -------
+    Task
+        Rebuilt from the other rows.
+    """
+    plan, splitter = plan or task.validation, task.splitter
+    split = splitter.hold_out(splitter.whole(plan), share)
+    if not splitter.has_both_sides(split.test):
+        raise ImbcoreError(
+            f"That final test set would lack {task.positive_name} or {task.negative_name}. Set more rows aside."
+        )
+    # A class with all its rows set aside could never be predicted, so such rows stay.
+    unseen = split.test[~np.isin(task.y[split.test], task.y[split.train])]
+    train, test = np.union1d(split.train, unseen), np.setdiff1d(split.test, unseen)
+    choices, rows = replace(task.choices, target=task.target, positive=task.positive), task.frame.index
+    rest = make_task(task.table, choices, rows[train].to_numpy())
+    frame = schema_of(rest).read(task.table.frame.iloc[rows[test]], ignored=True).set_axis(rows[test])
+    y = match_labels(task.classes, rest.classes)[task.y[test]]
+    final = FinalSet(frame, y, f"{len(test) / len(task.y):.0%} of the table")
+    return replace(rest, final=final, narrowed_by=(*task.narrowed_by, ("set_aside", (share, plan))))
+
+
+def with_final_table(task: Task, table: Table | pd.DataFrame | str | Path) -> Task:
+    """Use a second labelled table as the final test set, less any copies of the task's own rows.
+
+    Parameters
+    ----------
+    task : Task
+    table : Table, DataFrame or path
+        A file is read with the first file's options, and every cell by the first table's schema.
+
+    Returns
+    -------
+    Task
+    """
+    schema, needed = schema_of(task), [*task.features, task.target]
+    if isinstance(table, str | Path):
+        name, cells = Path(table).name, read_like(table, schema.options, needed)
+    elif isinstance(table, pd.DataFrame):
+        name, cells = "table", table
+    else:
+        own = {option: value for option, value in vars(table.options).items() if value is not None}
+        name = table.name
+        cells = read_like(table.source, replace(schema.options, **own), needed) if table.source else table.frame
+    frame, (at,) = schema.read(cells, ignored=True), match_labels([task.target], column_names(cells))
+    if at < 0 or ((y := task.labels.encode(cells.iloc[:, at])) < 0).all():
+        raise ImbcoreError(f'The final test file has no labels in "{task.target}". Use a labelled file.')
     frame, y, findings = frame[y >= 0], y[y >= 0], task.findings
     if task.choices.copies_together and (copied := _copied(task, frame, y)).any():
         if copied.mean() > 0.9:
@@ -29,27 +85,11 @@ def with_final_table(task: Task, table: Table) -> Task:
             )
         message = f"Left out of the final test set: {counted(copied.sum(), 'row')} that the first table also has."
         frame, y, findings = frame[~copied], y[~copied], (*findings, Finding("final_copies", (), message))
-    return replace(task, findings=findings, final=FinalSet(frame, y, f'the file "{table.name}"'))
-
-
-def _classes(task: Task, values: pd.Series) -> Array:
-    """The task's code for each row's label, or -1 where it has none."""
-    codes, found = labels.merge_spellings(values)
-    known = labels.match_labels(found, task.classes)
-    if task.choices.one_vs_rest:
-        known[known < 0] = 1 - task.positive_code
-    if strangers := [label for label, code in zip(found, known, strict=True) if code < 0]:
-        raise ImbcoreError(
-            f"The final test file has the classes {listed(strangers)}, but the first table has "
-            f"{listed(task.classes)}. Spell the labels the same way in both."
-        )
-    if not found:
-        raise ImbcoreError(f'The final test file has no labels in "{task.target}". Use a labelled file.')
-    return np.append(known, -1)[codes]
+    return replace(task, findings=findings, final=FinalSet(frame, y, f'the file "{name}"'))
 
 
 def _copied(task: Task, frame: pd.DataFrame, y: Array) -> Array:
-    both, size = pd.concat([task.frame[task.features], frame[task.features]], ignore_index=True), len(task.y)
+    both, size = pd.concat([schema_of(task).read(task.frame), frame[task.features]], ignore_index=True), len(task.y)
     # Where rows are often equal by chance, the same file given twice still shows by their order.
     if len(y) == size and not np.ptp(equal_rows(both).reshape(2, size), axis=0).any():
         return np.ones(size, dtype=bool)

@@ -7,7 +7,8 @@ import pandas as pd
 from scipy.special import expit
 
 from imbcore.errors import ImbcoreError
-from imbcore.values import Array, listed
+from imbcore.values import Array
+from imbcore.wording import listed
 
 SHAPES = {"blobs": "Blobs", "moons": "Moons", "circles": "Circles", "clusters": "Small clusters"}
 

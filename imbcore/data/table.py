@@ -2,16 +2,30 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Literal
 
 import pandas as pd
+
+from imbcore.display import Result
 
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """How to read a file. None leaves the choice to the reader.
+    """How to read a file. None leaves a choice to the reader.
 
-    The separator " " means runs of spaces. `header_row` is a line or sheet row counted from 1,
-    and 0 means that there is no header.
+    Parameters
+    ----------
+    separator : str, optional
+        One character. " " means runs of spaces.
+    decimal : {".", ","}, optional
+    header_row : int, optional
+        The line or sheet row of the column names, counted from 1. 0 means that there is no header.
+    encoding : str, optional
+        Any encoding that Python knows.
+    sheet : str, optional
+        The name of a workbook's sheet.
+    day_first : bool, optional
+        Whether 01/02/2024 is in February.
     """
 
     separator: str | None = None
@@ -25,13 +39,40 @@ class ReadOptions:
 AUTOMATIC = ReadOptions()
 
 
-@dataclass(frozen=True, eq=False)
-class Table:
-    """A tidy frame with the story of how it was read.
+@dataclass(frozen=True)
+class ColumnFormat:
+    """How one column's cells became values."""
 
-    `source` holds the file's bytes, `options` what the caller asked for and `decided` what was used.
-    `notes` are plain sentences on what the reader mended or left out. `meanings` gives better names to
-    classes that go by their column, as in {"TenYearCHD = 1": "heart disease"}.
+    type: Literal["number", "boolean", "date", "text"]
+    decimal: str = "."  # the mark of a cell that fits both
+    strict: bool = False  # a cell that fits only the other mark is unreadable
+    unit: str = ""
+    day_first: bool | None = None  # None where no cell showed the order
+    loose: bool = False  # years, months and day numbers are dates too
+    missing: frozenset[str] = frozenset()  # words that were taken as missing, beyond the usual ones
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Table(Result):
+    """A tidy frame, with a record of how it was read.
+
+    Attributes
+    ----------
+    name : str
+    frame : DataFrame
+        Numbers, booleans, dates and text, under unique names.
+    notes : tuple of str
+        What the reader repaired or left out.
+    source : bytes
+        The file, if the table came from one.
+    options, decided : ReadOptions
+        What the caller asked for, and what was used.
+    sheets : tuple of str
+        All of a workbook's sheets.
+    meanings : mapping
+        Better names for classes that go by their column, as in ``{"TenYearCHD = 1": "heart disease"}``.
+    formats : mapping of str to ColumnFormat
+        For each column that needed more than a plain conversion.
     """
 
     name: str
@@ -42,3 +83,21 @@ class Table:
     decided: ReadOptions = AUTOMATIC
     sheets: tuple[str, ...] = ()
     meanings: Mapping[str, str] = field(default_factory=dict)
+    formats: Mapping[str, ColumnFormat] = field(default_factory=dict)
+    given: pd.DataFrame | None = None  # the DataFrame that the table was made from, before it was tidied
+
+    def __repr__(self) -> str:
+        return f"Table({self.name!r}, rows={len(self.frame)}, columns={self.frame.shape[1]})"
+
+    def format_of(self, name: str) -> ColumnFormat:
+        """A column that showed no decimal mark or date order of its own has the file's."""
+        values = self.frame[name]
+        form = self.formats.get(name)
+        if values.dtype.kind == "M":
+            own = form or ColumnFormat("date")
+            day_first = self.decided.day_first if own.day_first is None else own.day_first
+            return ColumnFormat("date", day_first=day_first, missing=own.missing)
+        if values.dtype.kind in "iuf":
+            by_comma = self.decided.decimal == "," and not (form or (values % 1 > 0).any())
+            return form or ColumnFormat("number", "," if by_comma else ".")
+        return ColumnFormat("boolean" if values.dtype.kind == "b" else "text")

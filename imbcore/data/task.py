@@ -1,24 +1,36 @@
 """A task: a table with its target, its positive class and the columns that a model may see."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from imbcore.cache import new_token
-from imbcore.data import labels
-from imbcore.data.cells import tidy_frame
-from imbcore.data.columns import KINDS, Kind, as_kind, guess_kind
-from imbcore.data.copies import equal_rows, find_copies, in_conflict
-from imbcore.data.findings import LEFT_OUT_BY_DEFAULT, Finding, class_findings, column_findings
-from imbcore.data.table import Table
+from imbcore.cache import new_token, results
+from imbcore.data.checks.copies import equal_rows, find_copies, in_conflict
+from imbcore.data.checks.findings import LEFT_OUT_BY_DEFAULT, Finding, class_findings, column_findings
+from imbcore.data.labels import find_column, match_labels
+from imbcore.data.reading.columns import tidy_columns
+from imbcore.data.schema import KINDS, Kind, Schema, convert, guess_kind
+from imbcore.data.splitters import Splitter
+from imbcore.data.table import ColumnFormat, ReadOptions, Table
+from imbcore.data.target import (
+    USABLE_ROWS,
+    Classes,
+    class_name,
+    encode_target,
+    guess_target,
+    in_own_type,
+    rarest_usable,
+)
+from imbcore.data.validation import Validation
+from imbcore.display import Result
 from imbcore.errors import ImbcoreError
-from imbcore.values import Array, Frozen, Label, counted, listed
+from imbcore.values import Array, Frozen, Label, read_only
+from imbcore.wording import counted, listed
 
 FILLS = ("median", "mean", "constant")
-BARE_LABELS = {"yes", "no", "y", "n", "true", "false", "t", "f"}
 
 
 @dataclass(frozen=True)
@@ -52,28 +64,60 @@ class FinalSet:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Task:
-    """`frame` holds the labelled rows, indexed by their position in the table; `y` their class codes."""
+class Task(Result):
+    """A table with its target, its positive class and its features. Make one with `Task.from_table`.
+
+    Attributes
+    ----------
+    frame : DataFrame
+        The labelled rows, typed, and indexed by their position in the table.
+    y : ndarray
+        Each row's class, as its position in `classes`.
+    kinds : mapping
+        The kind of every column but the target. A column of kind "ignored" is not a feature.
+    findings : tuple of Finding
+        What in the table could mislead, and what was done about it.
+    validation : Validation
+        The plan that is used where none is given.
+    """
 
     table: Table
     choices: Choices
     frame: pd.DataFrame
     target: str
-    classes: tuple[Label, ...]
-    positive: Label
+    labels: Classes
     y: Array
     kinds: Mapping[str, Kind]
+    formats: Mapping[str, ColumnFormat]  # of the columns whose kind made them be read again
     findings: tuple[Finding, ...]
     copies: Array | None
+    validation: Validation = Validation()
     final: FinalSet | None = None
     narrowed_by: tuple[tuple[str, tuple[object, ...]], ...] = ()  # calls that left rows out, for scripts
-    token: str = field(init=False)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "token", new_token(self))
+        read_only(self.y)
+        vars(self).update(kinds=Frozen(self.kinds), _token=new_token(self), _seen=self.frame.copy(deep=False))
+        vars(self)["_parts"] = _storage(self.frame)
+
+    def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
+        return Task, tuple(getattr(self, it.name) for it in fields(self))  # A copy gets a token of its own.
 
     def __repr__(self) -> str:
         return f"Task({self.table.name!r}, target={self.target!r}, class_counts={self.class_counts})"
+
+    @property
+    def token(self) -> str:
+        """The key of this task's cached work. It changes when `frame` is edited."""
+        # While `_seen` shares the frame's arrays, pandas copies an array before it writes to it.
+        state, parts = vars(self), _storage(self.frame)
+        if list(map(id, parts)) != list(map(id, state["_parts"])):
+            if not state["_seen"][self.target].equals(self.frame.get(self.target)):
+                raise ImbcoreError("This task's rows or labels were edited. Make a new task with Task.from_table.")
+            if not self.frame.equals(state["_seen"]):
+                state["_token"] = new_token(self)
+            state.update(_seen=self.frame.copy(deep=False), _parts=parts)
+        return state["_token"]
 
     @classmethod
     def from_table(
@@ -86,15 +130,41 @@ class Task:
         kinds: Mapping[str, Kind] = Frozen(),
         **choices: Any,
     ) -> "Task":
-        """Make a task. `target=None` guesses; the positive class defaults to the rarest usable one.
+        """Make a task of a table. Identifiers, constants and leaks are left out.
 
-        Identifiers, constants and leaks are left out; naming one in `kinds` brings it back. Other
-        keywords are the fields of `Choices`.
+        Parameters
+        ----------
+        table : Table or DataFrame
+        target : str, optional
+            The column of classes. By default it is guessed.
+        positive : label, optional
+            The class to find. By default, the rarest one with at least five rows.
+        drop : list of str
+            Columns to leave out.
+        kinds : mapping
+            "number", "category", "text", "date" or "ignored", by column. This also brings back a column that a
+            finding left out.
+        **choices
+            `one_vs_rest`, `copies_together`, `keep_conflicts`, `fill`, `fill_value`, `stop_words`, `lemmatise`.
+
+        Returns
+        -------
+        Task
         """
         if isinstance(table, pd.DataFrame):
-            table = Table("table", tidy_frame(table))
+            typed = tidy_columns(table)
+            decided = ReadOptions(decimal=typed.decimal, day_first=typed.day_first)
+            table = Table("table", typed.frame, decided=decided, formats=typed.formats, given=table.copy(deep=False))
         dropped: dict[str, Kind] = dict.fromkeys([drop] if isinstance(drop, str) else drop, "ignored")
         return make_task(table, Choices(target, positive, Frozen({**kinds, **dropped}), **choices))
+
+    @property
+    def classes(self) -> tuple[Label, ...]:
+        return self.labels.labels
+
+    @property
+    def positive(self) -> Label:
+        return self.classes[self.labels.positive]
 
     @property
     def kinds_in_use(self) -> dict[str, Kind]:
@@ -114,7 +184,7 @@ class Task:
 
     @property
     def positive_code(self) -> int:
-        return self.classes.index(self.positive)
+        return self.labels.positive
 
     @property
     def prevalence(self) -> float:
@@ -122,15 +192,19 @@ class Task:
 
     @property
     def class_names(self) -> list[str]:
-        return [class_name(self.table, self.target, label) for label in self.classes]
+        return list(self.labels.names)
 
     @property
     def positive_name(self) -> str:
-        return self.class_names[self.positive_code]
+        return self.labels.positive_name
 
     @property
     def negative_name(self) -> str:
-        return self.class_names[1 - self.positive_code] if len(self.classes) == 2 else "other classes"
+        return self.labels.negative_name
+
+    @property
+    def splitter(self) -> Splitter:
+        return Splitter(self.frame, self.y, self.labels, self.copies)
 
     def columns_of(self, *kinds: Kind) -> list[str]:
         return [name for name, kind in self.kinds.items() if kind in kinds]
@@ -143,7 +217,7 @@ class Task:
     def sample(self, rows: int, seed: int = 0) -> "Task":
         """About that many rows, with each class in its own proportion."""
         random = np.random.default_rng(seed)
-        kept = np.maximum(np.round(self.counts * rows / len(self.y)), labels.USABLE_ROWS).astype(int)
+        kept = np.maximum(np.round(self.counts * rows / len(self.y)), USABLE_ROWS).astype(int)
         picks = [random.permutation(np.flatnonzero(self.y == code))[:size] for code, size in enumerate(kept)]
         at = np.sort(np.concatenate(picks))
         copies = None if self.copies is None else self.copies[at]
@@ -151,10 +225,15 @@ class Task:
         return replace(self, frame=self.frame.iloc[at], y=self.y[at], copies=copies, narrowed_by=calls)
 
 
-def class_name(table: Table, target: str, label: Label) -> str:
-    """A label that means nothing alone, such as 1 or "yes", goes by its column: "Churn = Yes"."""
-    speaks = isinstance(label, str) and label.casefold() not in BARE_LABELS and any(map(str.isalpha, label))
-    return str(label) if speaks else table.meanings.get(name := f"{target} = {label}", name)
+def _storage(frame: pd.DataFrame) -> list[object]:
+    """The objects that hold a frame's contents. The public way to reach them takes a hundred times as long."""
+    return [frame.index, frame.columns, *(block.values for block in frame._mgr.blocks)]
+
+
+@results
+def schema_of(task: Task) -> Schema:
+    """How the task's columns were read."""
+    return Schema.of(task.table, task.frame, task.kinds, task.formats)
 
 
 def make_task(table: Table, choices: Choices, rows: Array | None = None) -> Task:
@@ -168,30 +247,32 @@ def make_task(table: Table, choices: Choices, rows: Array | None = None) -> Task
     if choices.fill not in FILLS:
         raise ImbcoreError(f"Missing numbers can be filled with {listed(FILLS)}.")
     named = choices.target
-    target = labels.guess_target(frame) if named is None else labels.find_column(frame, named)
-    y, classes = labels.encode_target(frame[target])
-    findings = []
+    target = guess_target(frame) if named is None else find_column(frame, named)
+    y, classes = encode_target(frame[target])
+    classes, findings = in_own_type(table, target, classes), []
     if unlabelled := int((y < 0).sum()):
         message = f'Left out: {counted(unlabelled, "row")} with no value in "{target}".'
         findings.append(Finding("unlabelled", (), message))
         frame, y = frame[y >= 0], y[y >= 0]
     code = _positive_code(y, classes, choices.positive)
     positive = classes[code]
-    if choices.one_vs_rest and len(classes) > 2:
+    if has_rest := choices.one_vs_rest and len(classes) > 2:
         y, classes, code = (y == code).astype(int), [f"not {positive}", positive], 1
-    counts = np.bincount(y)
+    counts, names = np.bincount(y), tuple(class_name(table, target, label) for label in classes)
 
-    chosen = {labels.find_column(frame, name): kind for name, kind in choices.kinds.items()}
+    chosen = {find_column(frame, name): kind for name, kind in choices.kinds.items()}
     if unknown := set(chosen.values()) - set(KINDS):
         raise ImbcoreError(f"There is no column kind {listed(unknown)}. Choose from {listed(KINDS)}.")
     kinds = {name: guess_kind(frame[name]) for name in frame if name != target}
     kinds.update({name: kind for name, kind in chosen.items() if name != target and kind != "ignored"})
-    columns = {name: as_kind(frame[name], kind) for name, kind in kinds.items()}
+    converted = {name: convert(frame[name], kind) for name, kind in kinds.items()}
+    columns = {name: values for name, (values, _) in converted.items()}
+    formats = {name: form for name, (_, form) in converted.items() if form}
     columns[target] = pd.Series(pd.Index(classes).take(y), index=frame.index)
     frame = pd.DataFrame(columns, columns=frame.columns, copy=False)
 
     rare = int(counts.argmin()) if len(classes) == 2 and counts[code] > counts.min() else code
-    findings += column_findings(frame, kinds, y, rare, class_name(table, target, classes[rare]))
+    findings += column_findings(frame, kinds, y, rare, names[rare])
     suspect = {name for found in findings if found.code in LEFT_OUT_BY_DEFAULT for name in found.columns}
     for name in kinds:
         kinds[name] = chosen.get(name, "ignored" if name in suspect else kinds[name])
@@ -211,30 +292,15 @@ def make_task(table: Table, choices: Choices, rows: Array | None = None) -> Task
         frame, y, counts = frame[~clash], y[~clash], np.bincount(y[~clash])
     copies, about_copies = find_copies(frame[features], y)
     by_class = dict(zip(classes, counts.tolist(), strict=True))
-    findings += about_copies + class_findings(by_class, positive, class_name(table, target, positive))
+    findings += about_copies + class_findings(by_class, positive, names[code])
     copies = copies if choices.copies_together else None
-    return Task(table, choices, frame, target, tuple(classes), positive, y, kinds, tuple(findings), copies)
+    labels = Classes(tuple(classes), names, code, float(counts[code] / len(y)), has_rest)
+    return Task(table, choices, frame, target, labels, y, kinds, formats, tuple(findings), copies)
 
 
 def _positive_code(y: Array, classes: list[Label], positive: Label | None) -> int:
     if positive is None:
-        return labels.rarest_usable(np.bincount(y))
-    if (code := int(labels.match_labels([positive], classes)[0])) < 0:
+        return rarest_usable(np.bincount(y))
+    if (code := int(match_labels([positive], classes)[0])) < 0:
         raise ImbcoreError(f'The target has no class "{positive}". Choose from {listed(classes, 12)}.')
     return code
-
-
-def matching_rows(frame: pd.DataFrame, kinds: Mapping[str, Kind]) -> pd.DataFrame:
-    """The columns in `kinds` from another table, converted as the task's own were."""
-    frame = tidy_frame(frame)
-    found = dict(zip(kinds, labels.match_labels(list(kinds), list(frame.columns)), strict=True))
-    if missing := [name for name, at in found.items() if at < 0]:
-        raise ImbcoreError(
-            f"This table lacks {listed(missing)}, which the model needs. It has {listed(frame.columns)}. "
-            "Add or rename the columns to match the first table."
-        )
-    columns = {name: as_kind(frame.iloc[:, at], kinds[name]) for name, at in found.items()}
-    for name, at in found.items():
-        if columns[name].isna().all() and frame.iloc[:, at].notna().any():
-            raise ImbcoreError(f'"{name}" should hold {kinds[name]}s, as in the first table, but has none.')
-    return pd.DataFrame(columns, copy=False)

@@ -10,21 +10,24 @@ import pandas as pd
 
 from imbcore.cache import results
 from imbcore.data.task import Task
+from imbcore.data.validation import Validation
+from imbcore.display import Result, describe
 from imbcore.errors import ImbcoreError
-from imbcore.evaluation.folds import Validation
-from imbcore.evaluation.goals import COMPARABLE, Goal
-from imbcore.evaluation.metrics import METRICS, OVER_ALL_THRESHOLDS, Counts, Curve
-from imbcore.evaluation.runs import Run, evaluate_all, fold_score
+from imbcore.evaluation.cross_validation import evaluate_all
+from imbcore.evaluation.runs import Run
 from imbcore.evaluation.significance import ALPHA, Estimate, holm
-from imbcore.evaluation.tuned import tune
+from imbcore.evaluation.splits import Plan, resolve_plan
+from imbcore.evaluation.thresholds import tune_thresholds
+from imbcore.metrics import METRICS, OVER_ALL_THRESHOLDS, Counts, Curve
+from imbcore.techniques.goals import COMPARABLE, Goal
 from imbcore.techniques.recipe import Recipe
-from imbcore.values import Array, counted, listed
+from imbcore.values import Array
+from imbcore.wording import listed
 
 DUMMY = Recipe(model="dummy")
 BESIDE = ("accuracy", "recall", "precision", "false_positive_rate")
 FEW_POSITIVES = 200
 REPLICATES = 200
-WIDE = 0.05  # an interval that allows a gain this large is no tie; for cost and Brier, twice this, relatively
 TIE = "no detectable difference"
 
 
@@ -51,7 +54,7 @@ class Outcome:
 def outcome_of(task: Task, run: Run, goal: Goal) -> Outcome:
     if known := results.find(task, key := ("outcome", run.recipe, run.plan, goal)):
         return known
-    tuned = tune(task, run, goal)
+    tuned = tune_thresholds(task, run, goal)
     usable = [at for at, curve in enumerate(tuned.curves) if 0 < curve.positives < curve.rows]
     if not usable:
         raise ImbcoreError(f"No fold holds both {task.positive_name} and {task.negative_name}. Use fewer folds.")
@@ -60,7 +63,7 @@ def outcome_of(task: Task, run: Run, goal: Goal) -> Outcome:
     values = []
     for suffix, at in (("_default", np.full(len(curves), 0.5)), ("", thresholds)):
         counts = [curve.at(threshold) for curve, threshold in zip(curves, at, strict=True)]
-        values.append(np.array([fold_score(*pair, goal) for pair in zip(curves, counts, strict=True)]))
+        values.append(np.array([curve.score(goal.aim, cut, goal.beta) for curve, cut in zip(curves, at, strict=True)]))
         means |= {name + suffix: pd.Series(Counts.stacked(counts).metric(name)).mean() for name in BESIDE}
     means |= {"default": values[0].mean(), "tuned": values[1].mean(), "threshold": float(np.median(thresholds))}
     cuts = [run.folds[at].split for at in usable]
@@ -73,24 +76,35 @@ def outcome_of(task: Task, run: Run, goal: Goal) -> Outcome:
 def _bootstrap(task: Task, run: Run, fold: int, threshold: float, goal: Goal) -> Array:
     """Stratified redraws of the test rows. The seed is the plan's, so every recipe gets the same draws."""
     rows, scores = run.folds[fold].split.test, run.folds[fold].scores[:, task.positive_code]
-    actual, costs = task.y[rows] == task.positive_code, goal.row_costs(task)[rows]
+    actual, costs = task.y[rows] == task.positive_code, goal.row_costs(task.splitter)[rows]
     random, sides, values = (np.random.default_rng(run.plan.seed), [np.flatnonzero(s) for s in (actual, ~actual)], [])
     for _ in range(REPLICATES):
         drawn = np.concatenate([random.choice(side, len(side)) for side in sides])
         curve = Curve.of(scores[drawn], actual[drawn], costs[drawn])
-        values.append(fold_score(curve, curve.at(threshold), goal))
+        values.append(curve.score(goal.aim, threshold, goal.beta))
     return np.array(values)
 
 
-@dataclass(frozen=True, eq=False)
-class Comparison:
-    """`outcomes` holds each finished recipe's outcome, or the reason that it failed."""
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison(Result):
+    """Recipes scored on the same folds. `table` has the figures, and `conclusion` what they mean.
+
+    Attributes
+    ----------
+    recipes : tuple of Recipe
+        Those given, then the baselines that had to be added.
+    outcomes : mapping
+        Each finished recipe's outcome, or the reason that it failed.
+    """
 
     recipes: tuple[Recipe, ...]
     outcomes: Mapping[Recipe, Outcome | str]
     plan: Validation
     goal: Goal
     positives: int
+
+    def __repr__(self) -> str:
+        return f"Comparison({len(self.recipes)} recipes on {self.goal.aim}, recommended={self.recommended})"
 
     @property
     def is_complete(self) -> bool:
@@ -110,15 +124,19 @@ class Comparison:
         """`scored`, without the dummy."""
         return {recipe: outcome for recipe, outcome in self.scored.items() if recipe.model != "dummy"}
 
-    @cached_property
+    @property
     def table(self) -> pd.DataFrame:
         """One row a recipe; every figure is a mean over folds. docs/python.md lists the columns."""
+        return self._table.copy(deep=False)
+
+    @cached_property
+    def _table(self) -> pd.DataFrame:
         scored = self.scored
-        gains = {r: o.estimate(scored[r.untouched]) for r, o in scored.items() if r.untouched in scored.keys() - {r}}
+        gains = {r: o.estimate(scored[r.baseline]) for r, o in scored.items() if r.baseline in scored.keys() - {r}}
         judged = dict(zip(gains, zip(*holm([gain.p_value for gain in gains.values()]), strict=True), strict=True))
         rows = []
         for recipe in self.finished:
-            row: dict[str, Any] = {"recipe": recipe.label, "sampler": recipe.sampler, "model": recipe.model}
+            row: dict[str, Any] = {"recipe": recipe.label, "sampler": str(recipe.sampler), "model": str(recipe.model)}
             if recipe in gains:
                 gain, (p_value, level) = gains[recipe], judged[recipe]
                 better = gain.mean * METRICS[self.goal.aim].sign > 0
@@ -127,7 +145,7 @@ class Comparison:
                 row["verdict"] = TIE if p_value >= ALPHA else "better" if better else "worse"
             elif recipe not in scored:
                 row |= {"verdict": "failed", "reason": self.outcomes[recipe]}
-            elif recipe == recipe.untouched:
+            elif recipe == recipe.baseline:
                 row["verdict"] = "baseline"
             else:
                 row |= {"verdict": "failed", "reason": "Its untouched model failed, so there is no baseline."}
@@ -140,17 +158,7 @@ class Comparison:
     def verdicts(self) -> dict[Recipe, str]:
         return dict(zip(self.finished, self.table["verdict"], strict=True))
 
-    def case_for(self, recipe: Recipe) -> str:
-        """One remedy against its untouched model, in a sentence."""
-        if (verdict := self.verdicts[recipe]) == "failed":
-            return f"{recipe.remedy} could not be compared with the untouched model. The Compare page says why."
-        ours, theirs = (self.scored[it].means["tuned"] for it in (recipe, recipe.untouched))
-        return (
-            f"{recipe.remedy} is {'not ' * (verdict != 'better')}detectably better than the untouched model: with both "
-            f"thresholds tuned, {METRICS[self.goal.aim].in_text} is {ours:.3f} against {theirs:.3f}."
-        )
-
-    def _merit(self, recipe: Recipe, at: str = "tuned") -> float:
+    def merit(self, recipe: Recipe, at: str = "tuned") -> float:
         return METRICS[self.goal.aim].sign * self.scored[recipe].means[at]
 
     @cached_property
@@ -158,83 +166,41 @@ class Comparison:
         """The simplest recipe that is not detectably behind the best one."""
         if not (scored := self.learners):
             return None
-        best = max(scored, key=self._merit)
+        best = max(scored, key=self.merit)
         others = [recipe for recipe in scored if recipe != best]
         p_values, _ = holm([scored[best].estimate(scored[recipe]).p_value for recipe in others])
         verdicts = self.verdicts
-        beaten = {recipe.untouched for recipe in scored if verdicts[recipe] == "better"}
+        beaten = {recipe.baseline for recipe in scored if verdicts[recipe] == "better"}
         tied = [r for r, p in zip(others, p_values, strict=True) if p >= ALPHA and r not in beaten]
         tied = [best, *(recipe for recipe in tied if verdicts[recipe] != "worse")]
-        return min(tied, key=lambda recipe: (recipe.complexity, -self._merit(recipe)))
+        return min(tied, key=lambda recipe: (recipe.complexity, -self.merit(recipe)))
+
+    @property
+    def beats_guessing(self) -> bool:
+        """Whether the best recipe is detectably better than the dummy."""
+        scored, best = self.scored, max(self.scored, key=self.merit)
+        return DUMMY not in scored or (best != DUMMY and scored[best].estimate(scored[DUMMY]).p_value < ALPHA)
+
+    def room_above(self, recipe: Recipe) -> float:
+        """How much better than this recipe another could be, at the ends of the 95% intervals."""
+        gaps = [outcome.estimate(self.scored[recipe]) for outcome in self.learners.values()]
+        return max(METRICS[self.goal.aim].sign * gap.mean + gap.margin() for gap in gaps)
 
     @property
     def conclusion(self) -> str:
         """A few plain sentences: what to use, and how sure that is."""
-        choice, scored, metric = self.recommended, self.scored, METRICS[self.goal.aim]
-        if not self.is_complete:
-            return f"{len(self.outcomes)} of {len(set(self.recipes))} recipes are done. The conclusion needs them all."
-        if choice is None:
-            return "Every recipe failed; the table says why."
-        name, value = metric.in_text, scored[choice].means["tuned"]
-        use = f"{choice.model_name} with no remedy" if choice == choice.untouched else choice.label
-        use += f", at a threshold near {scored[choice].means['threshold']:.2g} ({name} {value:.3f})"
-        best = max(scored, key=self._merit)
-        if DUMMY in scored and (best == DUMMY or scored[best].estimate(scored[DUMMY]).p_value >= ALPHA):
-            rule = "flagging everyone" if scored[DUMMY].means["recall"] > 0.5 else "flagging no one"
-            rule = "guessing" if self.goal.aim in OVER_ALL_THRESHOLDS else rule
-            cause = "The columns say little about the class"
-            if (auc := max(outcome.means["roc_auc"] for outcome in scored.values())) > 0.6:
-                cause = f"The models do rank the rows (ROC AUC {auc:.2f}), but that is worth little on this metric"
-            few = f", or {counted(self.positives, 'positive row')} are too few to tell" * (self.positives < 500)
-            return f"Nothing here detectably beats {rule} on {name}. {cause}{few}."
-        verdicts = self.table["verdict"].value_counts()
-        remedies = int(verdicts.reindex(["better", "worse", TIE]).sum())
-        sentences = self._illusion(remedies)
-        gaps = [outcome.estimate(scored[choice]) for outcome in self.learners.values()]
-        room = max(metric.sign * gap.mean + gap.margin() for gap in gaps)
-        if room > (2 * WIDE * value if metric.sign < 0 else WIDE):
-            sentences.append(
-                f"The data is too small to tell which is best: with {counted(self.positives, 'positive row')}, "
-                f"another recipe could be up to {room:.2g} better. Until there is more, the simplest choice is {use}."
-            )
-        else:
-            sentences.append(f"Use {use}: it is the simplest recipe among those tied for best.")
-        return " ".join(sentences)
-
-    def _illusion(self, remedies: int) -> list[str]:
-        if not remedies:
-            return []
-        better, worse = ((self.table["verdict"] == verdict).sum() for verdict in ("better", "worse"))
-
-        def some(count: int, state: str) -> str:
-            if remedies == 1:
-                return f"the remedy {'is' if count else 'is not'} {state}"
-            return f"{count or 'none'} of {remedies} remedies {'is' if count < 2 else 'are'} {state}"
-
-        found = some(better, "detectably better")
-        found += (
-            "."
-            if not worse
-            else "; it is worse."
-            if remedies == 1
-            else f", and {worse} {'is' if worse < 2 else 'are'} worse."
-        )
-        if self.goal.aim in OVER_ALL_THRESHOLDS:
-            return [f"On this metric, {found}"]
-        judged = [recipe for recipe in self.scored if recipe.untouched in self.scored]
-        ahead = sum(self._merit(r, "default") > self._merit(r.untouched, "default") for r in judged)
-        looks = some(ahead, "ahead")
-        return [f"At threshold 0.5, {looks} of the untouched model.", f"With every threshold tuned, {found}"]
+        return describe(self)
 
 
-def steadier(task: Task, plan: Validation) -> Validation:
+def repeat_if_few(task: Task, plan: Validation) -> Validation:
     """Three repeats where positives are few: one pass can miss a large difference."""
-    return replace(plan, repeats=3) if plan.repeats == 1 and task.counts[task.positive_code] < FEW_POSITIVES else plan
+    is_noisy = plan.repeats == 1 and not plan.given and task.counts[task.positive_code] < FEW_POSITIVES
+    return replace(plan, repeats=3) if is_noisy else plan
 
 
 def with_baselines(recipes: Iterable[Recipe]) -> tuple[Recipe, ...]:
     given = list(recipes)
-    needed = dict.fromkeys([*(recipe.untouched for recipe in given), DUMMY])
+    needed = dict.fromkeys([*(recipe.baseline for recipe in given), DUMMY])
     return (*given, *(recipe for recipe in needed if recipe not in given))
 
 
@@ -242,12 +208,12 @@ def compare_stepwise(task: Task, recipes: Iterable[Recipe], plan: Validation, go
     """The comparison so far, each time a recipe finishes. Baselines run first."""
     if goal.aim not in COMPARABLE:
         raise ImbcoreError(f'Recipes cannot be compared on "{goal.aim}". Use {listed(COMPARABLE, 20)}.')
-    goal.row_costs(task)
+    goal.row_costs(task.splitter)
     everything = with_baselines(recipes)
     if known := results.find(task, key := ("comparison", everything, plan, goal)):
         yield known
         return
-    order = sorted(dict.fromkeys(everything), key=lambda recipe: recipe != recipe.untouched)
+    order = sorted(dict.fromkeys(everything), key=lambda recipe: recipe != recipe.baseline)
     outcomes: dict[Recipe, Outcome | str] = {}
     for recipe, run in zip(order, evaluate_all(task, order, plan), strict=True):
         try:
@@ -258,13 +224,24 @@ def compare_stepwise(task: Task, recipes: Iterable[Recipe], plan: Validation, go
         yield results.keep(task, key, so_far) if so_far.is_complete else so_far
 
 
-def compare(
-    task: Task, recipes: Iterable[Recipe], plan: Validation | None = None, metric: str | Goal = "f1"
-) -> Comparison:
-    """Judge each recipe against the same model untouched, on the same folds, with both thresholds tuned.
+def compare(task: Task, recipes: Iterable[Recipe], plan: Plan = None, metric: str | Goal = "f1") -> Comparison:
+    """Judge each recipe against its baseline, on the same folds, with both thresholds tuned.
 
-    Pass a `Goal` as the metric to set F-beta's beta or the costs.
+    Parameters
+    ----------
+    task : Task
+    recipes : list of Recipe
+    plan : Validation or scikit-learn splitter, optional
+        By default ``task.validation``, repeated three times if there are under 200 positives.
+    metric : str or Goal, default="f1"
+        "f1", "f_beta", "balanced_accuracy", "g_mean", "mcc", "roc_auc", "average_precision", "brier" or "cost".
+        A `Goal` also sets F-beta's beta, or the costs.
+
+    Returns
+    -------
+    Comparison
     """
     goal = metric if isinstance(metric, Goal) else Goal(metric)
-    *_, last = compare_stepwise(task, recipes, plan or steadier(task, Validation()), goal)
+    plan = repeat_if_few(task, task.validation) if plan is None else resolve_plan(task, plan)
+    *_, last = compare_stepwise(task, recipes, plan, goal)
     return last

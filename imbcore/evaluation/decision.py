@@ -1,29 +1,42 @@
 """A threshold to deploy, with figures from rows that did not choose it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from imbcore.cache import results
 from imbcore.data.task import Task
-from imbcore.evaluation.deployed import final_curve
-from imbcore.evaluation.folds import Validation
-from imbcore.evaluation.goals import Goal
-from imbcore.evaluation.metrics import METRICS, Counts, Curve
-from imbcore.evaluation.runs import Run, curve_of, evaluate
-from imbcore.evaluation.tuned import tune
-from imbcore.techniques.encoding import spelled
+from imbcore.display import Result
+from imbcore.evaluation.cross_validation import evaluate
+from imbcore.evaluation.deployment import final_curve
+from imbcore.evaluation.runs import Run, curve_of
+from imbcore.evaluation.splits import Plan, resolve_plan
+from imbcore.evaluation.thresholds import tune_thresholds
+from imbcore.metrics import METRICS, Counts, Curve
+from imbcore.techniques.goals import Goal
+from imbcore.techniques.preprocessing import as_levels
 from imbcore.techniques.recipe import Recipe
-from imbcore.values import Array, class_rows, counted, percent
+from imbcore.values import Array
 
-NEAR_ENOUGH = 0.02
 WITH_INTERVALS = ("recall", "precision", "f1", "balanced_accuracy", "false_positive_rate", "mcc", "accuracy")
 
 
-@dataclass(frozen=True, eq=False)
-class Decision:
-    """`threshold` is chosen on all of `curve`. `honest` totals each fold at a threshold chosen without it."""
+@dataclass(frozen=True, eq=False, repr=False)
+class Decision(Result):
+    """A threshold for a goal, and what to expect from it.
+
+    Attributes
+    ----------
+    threshold : float
+        The best one on all the out-of-fold scores.
+    honest : Counts
+        The total over the folds, each at a threshold that was chosen without it.
+    fold_thresholds : ndarray
+        Those thresholds.
+    curve : Curve
+        The out-of-fold scores, with the goal's costs.
+    """
 
     run: Run
     goal: Goal
@@ -32,72 +45,60 @@ class Decision:
     fold_thresholds: Array
     honest: Counts
 
-    @property
-    def caution(self) -> str | None:
-        """Why the goal is out of reach, or was missed on the rows that did not choose the threshold."""
-        goal, costs = self.goal, self.curve.counts.cost
-        if shortfall := goal.shortfall(self.curve):
-            return shortfall
-        if goal.aim in ("recall", "precision") and self.honest.score(goal.aim) < goal.floor - NEAR_ENOUGH:
-            return f"That falls short of the {goal.aim} asked for: the threshold does not carry over well to new rows."
-        if self.honest.metric("flagged_share") > (1 + NEAR_ENOUGH) * goal.capacity(self.curve.rows):
-            return "That is more than can be reviewed: on new rows, a fixed threshold flags a varying number."
-        if goal.aim == "cost" and self.honest.cost >= min(costs[0], costs[-1]):
-            return (
-                "So at these costs the model does no better than flagging "
-                f"{'no one' if costs[0] < costs[-1] else 'everyone'}."
-            )
-        return None
-
-    def result(self, task: Task, counts: Counts, curve: Curve) -> str:
-        """What those counts from that curve mean for the goal, as the rest of a sentence."""
-        text, costs = reading(counts, task), curve.counts.cost
-        if self.goal.aim == "cost":
-            return (
-                f"{text}. That costs {counts.cost:,.0f}, against {costs[0]:,.0f} for flagging no one and "
-                f"{costs[-1]:,.0f} for flagging everyone"
-            )
-        if self.goal.aim in ("top_k", "top_share"):
-            return f"{text}. That is {counts.flagged:,} of {counted(counts.rows, 'row')} to review"
-        return text
-
-    def headline(self, task: Task) -> str:
-        action = f"use threshold {self.threshold}" if self.curve.at(self.threshold).flagged else "flag no one"
-        return (
-            f"For {self.goal.description}, {action}. On rows that had no part in choosing the threshold, "
-            f"{self.run.recipe.label} {self.result(task, self.honest, self.curve)}. {self.caution or ''}"
-        ).strip()
+    def __repr__(self) -> str:
+        return f"Decision({self.run.recipe.label!r}, aim={self.goal.aim!r}, threshold={self.threshold})"
 
 
-@results
-def decide(task: Task, recipe: Recipe, goal: Goal, plan: Validation = Validation()) -> Decision:
-    run = evaluate(task, recipe, plan.once)
-    curve, tuned = curve_of(task, run.folds, goal.row_costs(task)), tune(task, run, goal)
-    return Decision(run, goal, curve, goal.threshold(curve), tuned.thresholds, tuned.counts.total())
+def decide(task: Task, recipe: Recipe, goal: Goal, plan: Plan = None) -> Decision:
+    """Choose the threshold that serves a goal best.
+
+    Parameters
+    ----------
+    task : Task
+    recipe : Recipe
+    goal : Goal
+    plan : Validation or scikit-learn splitter, optional
+        By default, ``task.validation``. Only its first repeat is used.
+
+    Returns
+    -------
+    Decision
+    """
+    run = evaluate(task, recipe, resolve_plan(task, plan).once)
+
+    def choose() -> Decision:
+        first = replace(run, folds=tuple(run.first_repeat))
+        curve, tuned = curve_of(task, first.folds, goal.row_costs(task.splitter)), tune_thresholds(task, first, goal)
+        return Decision(run, goal, curve, goal.threshold(curve), tuned.thresholds, tuned.counts.total())
+
+    return results.memo(task)(("decision", recipe, goal, run.plan), choose)
 
 
 @dataclass(frozen=True)
 class Look:
     """One opening of the final test set."""
 
-    counts: Counts
-    sentence: str
+    decision: Decision
+    threshold: float
+    curve: Curve
+
+    @property
+    def counts(self) -> Counts:
+        return self.curve.at(self.threshold)
 
 
 def look_at_final(task: Task, decision: Decision, threshold: float) -> Look:
-    recipe, goal = decision.run.recipe, decision.goal
-    curve = final_curve(task, recipe, decision.run.plan, goal if goal.aim == "cost" else None)
-    counts = curve.at(threshold)
-    return Look(counts, f"At threshold {threshold}, {recipe.label} {decision.result(task, counts, curve)}.")
+    run, goal = decision.run, decision.goal
+    return Look(decision, threshold, final_curve(task, run.recipe, run.plan, goal if goal.aim == "cost" else None))
 
 
-def reading(counts: Counts, task: Task) -> str:
-    """What those counts mean, as the rest of a sentence."""
-    return (
-        f"finds {counts.tp:,} of {class_rows(counts.tp + counts.fn, task.positive_name)} (recall "
-        f"{percent(counts.metric('recall'))}), with {counted(counts.fp, 'false alarm')} (precision "
-        f"{percent(counts.metric('precision'))})"
-    )
+@dataclass(frozen=True)
+class FinalTest:
+    """The history of a final test set. `current` is the look that was at this recipe and threshold, if any."""
+
+    looks: tuple[Look, ...] = ()
+    after_exploring: bool = False
+    current: Look | None = None
 
 
 def intervals(counts: Counts) -> pd.DataFrame:
@@ -117,7 +118,7 @@ def intervals(counts: Counts) -> pd.DataFrame:
 
 def at_prevalence(task: Task, run: Run, goal: Goal, threshold: float, prevalence: float) -> Counts:
     """The expected counts and cost in 10,000 rows with that share of positives, each class behaving as here."""
-    costs, positive = goal.row_costs(task), task.y == task.positive_code
+    costs, positive = goal.row_costs(task.splitter), task.y == task.positive_code
     misses, alarms = (curve_of(task, run.first_repeat, costs * side).at(threshold) for side in (positive, ~positive))
     up = 10_000 * prevalence / (misses.tp + misses.fn)
     down = 10_000 * (1 - prevalence) / (misses.fp + misses.tn)
@@ -143,7 +144,7 @@ def by_category(task: Task, run: Run, threshold: float, column: str) -> pd.DataF
     scores = run.scores.query("repeat == 0")
     actual, flagged = scores["actual"].to_numpy(), scores["score"].to_numpy() >= threshold
     cells = {"tp": actual & flagged, "fp": ~actual & flagged, "fn": actual & ~flagged, "tn": ~actual & ~flagged}
-    levels = spelled(task.frame.loc[scores["row"], column]).to_numpy()
+    levels = as_levels(task.frame.loc[scores["row"], column]).to_numpy()
     sums = pd.DataFrame(cells).groupby(levels).sum()
     counts = Counts(sums["tp"], sums["fp"], sums["fn"], sums["tn"], 0)
     table = pd.DataFrame({"rows": counts.rows, "positives": counts.tp + counts.fn, "false alarms": counts.fp})

@@ -1,27 +1,23 @@
 """A run: one recipe's out-of-fold scores, from which every view is drawn."""
 
-from collections.abc import Generator, Iterator, Sequence
-from contextlib import closing
-from dataclasses import dataclass, replace
-from functools import partial
-from itertools import groupby, islice
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from imbcore.cache import results
+from imbcore.data.splitters import Split
+from imbcore.data.target import Classes
 from imbcore.data.task import Task
+from imbcore.data.validation import Validation
+from imbcore.display import Result, list_notes
 from imbcore.errors import ImbcoreError
-from imbcore.evaluation.effort import expected_seconds
-from imbcore.evaluation.fitting import Balance, Fitted, fit, held_out_scores, resampled
-from imbcore.evaluation.folds import Split, Validation, inner_splits, splits
-from imbcore.evaluation.goals import BEST_OF, Goal
-from imbcore.evaluation.metrics import METRICS, OVER_ALL_THRESHOLDS, Counts, Curve
-from imbcore.techniques.models import MODELS
-from imbcore.techniques.recipe import TUNABLE, Recipe, check_fits
-from imbcore.techniques.resampling import Step
-from imbcore.values import Array, Label, listed, ratio_text
-from imbcore.workers import in_parallel
+from imbcore.metrics import Counts, Curve
+from imbcore.techniques.pipeline import Balance, ImbalancedClassifier
+from imbcore.techniques.recipe import Recipe
+from imbcore.techniques.resampling import SamplerStep
+from imbcore.techniques.training_set import TrainingSet
+from imbcore.values import Array, Label, read_only
 
 
 @dataclass(frozen=True)
@@ -32,12 +28,22 @@ class Fold:
     recipe: Recipe
     scores: Array
     balance: Balance
-    steps: tuple[Step, ...]
-    notes: tuple[str, ...]
+    steps: tuple[SamplerStep, ...]
+    dropped_words: bool
+    remark: str | None  # the model's own
 
     @classmethod
-    def of(cls, task: Task, recipe: Recipe, split: Split, fitted: Fitted) -> "Fold":
-        return cls(split, recipe, held_out_scores(task, split, fitted), fitted.balance, fitted.steps, fitted.notes)
+    def of(cls, recipe: Recipe, fitted: ImbalancedClassifier, training: TrainingSet) -> "Fold":
+        layout, kept = fitted.encoder_.layout, fitted.dense_columns_
+        return cls(
+            training.split,
+            recipe.at(recipe.tune, fitted.best_value_) if recipe.tune and fitted.best_value_ else recipe,
+            read_only(fitted.score_coded(training.held_out()[0])),
+            fitted.balance_,
+            fitted.steps_,
+            kept is not None and len(kept) < layout.first_word + layout.words,
+            recipe.model_entry.remark(fitted.model_),
+        )
 
 
 def curve_of(task: Task, folds: Sequence[Fold], costs: Array | None = None) -> Curve:
@@ -48,13 +54,21 @@ def curve_of(task: Task, folds: Sequence[Fold], costs: Array | None = None) -> C
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Run:
-    """`curve`, `metrics` and `confusion` pool the first repeat, so that each scored row counts once."""
+class Run(Result):
+    """A recipe's out-of-fold scores. `curve`, `metrics` and `confusion` pool the first repeat, so a row counts once.
+
+    Attributes
+    ----------
+    recipe : Recipe
+    plan : Validation
+    folds : tuple of Fold
+    curve : Curve
+        The positive class against the rest, at every threshold.
+    """
 
     recipe: Recipe
     plan: Validation
-    classes: tuple[Label, ...]
-    positive_code: int
+    labels: Classes
     y: Array
     table_rows: pd.Index
     folds: tuple[Fold, ...]
@@ -63,10 +77,14 @@ class Run:
     @classmethod
     def of(cls, task: Task, recipe: Recipe, plan: Validation, folds: Sequence[Fold]) -> "Run":
         curve = curve_of(task, [fold for fold in folds if fold.split.repeat == 0])
-        return cls(recipe, plan, task.classes, task.positive_code, task.y, task.frame.index, tuple(folds), curve)
+        return cls(recipe, plan, task.labels, task.y, task.frame.index, tuple(folds), curve)
 
     def __repr__(self) -> str:
         return f"Run({self.recipe.label!r}, {self.plan.description}, roc_auc={self.curve.roc_auc:.3f})"
+
+    @property
+    def classes(self) -> tuple[Label, ...]:
+        return self.labels.labels
 
     @property
     def first_repeat(self) -> list[Fold]:
@@ -81,13 +99,25 @@ class Run:
             "row": self.table_rows[rows],
             "repeat": np.repeat([fold.split.repeat for fold in self.folds], sizes),
             "fold": np.repeat([fold.split.fold for fold in self.folds], sizes),
-            "actual": self.y[rows] == self.positive_code,
-            "score": np.concatenate([fold.scores[:, self.positive_code] for fold in self.folds]),
+            "actual": self.y[rows] == self.labels.positive,
+            "score": np.concatenate([fold.scores[:, self.labels.positive] for fold in self.folds]),
         }
         return pd.DataFrame(columns).sort_values(["repeat", "row"], ignore_index=True)
 
     def metrics(self, threshold: float = 0.5, beta: float = 2.0) -> dict[str, float]:
-        """The four counts and every metric. One that has no value is NaN."""
+        """Compute the four counts and every metric, flagging rows that score at least `threshold`.
+
+        Parameters
+        ----------
+        threshold : float, default=0.5
+        beta : float, default=2.0
+            For "f_beta".
+
+        Returns
+        -------
+        dict
+            A metric that has no value is NaN.
+        """
         if not np.isfinite(threshold):
             raise ImbcoreError("The threshold must be a number from 0 to 1.")
         return self.curve.summary(threshold, beta)
@@ -113,121 +143,7 @@ class Run:
         """The mean over the training folds."""
         return Balance(*np.mean([list(vars(fold.balance).values()) for fold in self.folds], axis=0))
 
-    def effective_ratio(self, sizes: Array) -> str:
-        """Negative to positive, for one of the rows of `balance`."""
-        return ratio_text(sizes.sum() - sizes[self.positive_code], sizes[self.positive_code])
-
     @property
     def notes(self) -> list[str]:
-        """What the user should know to read this run rightly, in plain sentences."""
-        recipe, model, balance = self.recipe, MODELS[self.recipe.model], self.balance
-        # Of notes that differ only in their numbers, one fold's stands for all.
-        notes = list({note[:40]: note for fold in self.folds for note in fold.notes}.values())
-        if recipe.weights == "balanced" and np.ptp(balance.after) <= 0.02 * balance.after.max():
-            notes.append("Balanced weights have no effect here: the training classes are already equal in size.")
-        if recipe.tune:
-            chosen = (f"{getattr(fold.recipe, recipe.tune) or 1:g}" for fold in self.first_repeat)
-            notes.append(f"The {TUNABLE[recipe.tune]} chosen in each fold: {', '.join(chosen)}.")
-        if model.majority_only and balance.after.sum() > balance.before.sum():
-            notes.append(f"{model.label} learns from the majority class alone, so added rows only rescale its scores.")
-        if not model.gives_probabilities and recipe.calibration in ("none", "prior"):
-            notes.append(f"{model.label} gives scores that rank the rows, but are not probabilities.")
-        return notes
-
-
-def setting_values(task: Task, setting: str) -> list[float]:
-    """A few values of a tunable setting, from doing nothing to full balance."""
-    imbalance = max(task.counts.max() / task.counts[task.positive_code], 2)
-    steps = np.geomspace(1, imbalance, 6)
-    if setting == "ratio":
-        return sorted({max(0.001, float(f"{step / imbalance:.2g}")) for step in steps[1:]})
-    return sorted({1.0, 2.0} | {min(1000.0, float(f"{step:.2g}" if step > 10 else round(step))) for step in steps})
-
-
-def fold_score(curve: Curve, counts: Counts, goal: Goal) -> float:
-    """The goal's metric, from the counts if it needs a threshold and from the curve if not."""
-    return float(getattr(curve, goal.aim) if goal.aim in OVER_ALL_THRESHOLDS else counts.score(goal.aim, goal.beta))
-
-
-def settled(task: Task, recipe: Recipe, split: Split) -> Recipe:
-    """A tuned recipe at the value that does best, at threshold 0.5, within the split's training rows."""
-    if recipe.tune is None:
-        return recipe
-    if recipe.tune_for not in (usable := (*BEST_OF, *OVER_ALL_THRESHOLDS)):
-        raise ImbcoreError(f'A setting cannot be tuned for "{recipe.tune_for}". Use {listed(usable, 20)}.')
-    goal, inner, merits, errors = Goal(recipe.tune_for), inner_splits(task, split), {}, []
-    for value in setting_values(task, recipe.tune):
-        candidate = recipe.at(recipe.tune, value)
-        try:
-            curve = curve_of(task, scored(task, candidate, inner))
-            merits[candidate] = METRICS[goal.aim].sign * fold_score(curve, curve.at(0.5), goal)
-        except ImbcoreError as error:
-            errors.append(error)
-    if not merits:
-        raise errors[0]
-    return max(merits, key=merits.__getitem__)
-
-
-@results
-def scored(task: Task, recipe: Recipe, batch: tuple[Split, ...]) -> tuple[Fold, ...]:
-    """Fit and score those splits. Recipes that would make the same fit share one."""
-    if recipe.tune:
-        return tuple(scored(task, settled(task, recipe, split), (split,))[0] for split in batch)
-    if recipe.weights == "balanced" and recipe.calibration == "none" and len(batch) == 1:
-        rows = resampled(task, batch[0], recipe.sampling)  # held, so that the fit finds them however large
-        if not np.ptp(np.bincount(rows.y)):
-            return scored(task, replace(recipe, weights=None), batch)
-    return tuple(Fold.of(task, recipe, *pair) for pair in zip(batch, fit(task, recipe, batch), strict=True))
-
-
-def _attempt(task: Task, recipe: Recipe, batch: tuple[Split, ...]) -> tuple[Fold, ...] | ImbcoreError:
-    try:
-        check_fits(recipe, task)
-        return scored(task, recipe, batch)
-    except ImbcoreError as error:
-        return ImbcoreError(str(error))  # without the traceback, which holds the fold's matrices
-
-
-def _batches(recipe: Recipe, cuts: Sequence[Split]) -> list[tuple[Split, ...]]:
-    """A repeat's networks train as one stack; other models train a fold at a time."""
-    return [tuple(batch) for _, batch in groupby(cuts, lambda cut: cut.repeat if recipe.model == "network" else cut)]
-
-
-def score_all(
-    task: Task, work: Sequence[tuple[Recipe, Sequence[Split]]], seconds: float
-) -> Generator[list[Fold] | ImbcoreError, None, None]:
-    """Each recipe's folds as they finish, or the first reason that one of them failed."""
-    jobs = [[partial(_attempt, task, recipe, batch) for batch in _batches(recipe, cuts)] for recipe, cuts in work]
-    with closing(in_parallel([job for its_jobs in jobs for job in its_jobs], seconds)) as finished:
-        for its_jobs in jobs:
-            batches = list(islice(finished, len(its_jobs)))
-            errors = [batch for batch in batches if isinstance(batch, ImbcoreError)]
-            yield errors[0] if errors else [f for batch in batches if isinstance(batch, tuple) for f in batch]
-
-
-def finished_run(task: Task, recipe: Recipe, plan: Validation) -> Run | None:
-    return results.find(task, ("run", recipe, plan))
-
-
-def evaluate_all(task: Task, recipes: Sequence[Recipe], plan: Validation) -> Iterator[Run | ImbcoreError]:
-    """Each recipe's run on the same folds, in order. A recipe that fails gives its error instead."""
-    cuts = splits(task, plan)
-    known = [finished_run(task, recipe, plan) for recipe in recipes]
-    new = [recipe for recipe, run in zip(recipes, known, strict=True) if run is None]
-    seconds = expected_seconds(task, new, plan)
-    with closing(score_all(task, [(recipe, cuts) for recipe in new], seconds)) as fresh:
-        for recipe, run in zip(recipes, known, strict=True):
-            if run is not None:
-                yield run
-            elif isinstance(folds := next(fresh), ImbcoreError):
-                yield folds
-            else:
-                yield results.keep(task, ("run", recipe, plan), Run.of(task, recipe, plan, folds))
-
-
-def evaluate(task: Task, recipe: Recipe | None = None, plan: Validation | None = None) -> Run:
-    """Score every row with a model that never saw it. Repeating a call on the same task costs nothing."""
-    (run,) = evaluate_all(task, [recipe or Recipe()], plan or Validation())
-    if isinstance(run, ImbcoreError):
-        raise run
-    return run
+        """What the reader must know to read this run rightly, in plain sentences."""
+        return list_notes(self)

@@ -8,12 +8,12 @@ import pandas as pd
 from imbcore.data.task import Task
 from imbcore.errors import ImbcoreError
 from imbcore.evaluation.comparison import outcome_of
-from imbcore.evaluation.folds import Validation, splits
-from imbcore.evaluation.goals import Goal
-from imbcore.evaluation.metrics import METRICS
-from imbcore.evaluation.runs import Run, evaluate_all, setting_values
+from imbcore.evaluation.cross_validation import evaluate_all
+from imbcore.evaluation.runs import Run
 from imbcore.evaluation.significance import Estimate
-from imbcore.techniques.recipe import TUNABLE, Recipe
+from imbcore.evaluation.splits import Plan, resolve_plan, splits
+from imbcore.techniques.goals import Goal
+from imbcore.techniques.recipe import Recipe, tuning_values
 
 TRAINING_SHARES = (0.1, 0.2, 0.35, 0.5, 0.75, 1.0)
 
@@ -36,46 +36,50 @@ def _table(task: Task, points: list[tuple[float, Run | ImbcoreError]], goal: Goa
 
 def sweep_recipes(task: Task, recipe: Recipe, setting: str) -> dict[float, Recipe]:
     tunable = replace(recipe, tune=setting)  # refuses a setting that the sampler lacks
-    return {value: tunable.at(setting, value) for value in setting_values(task, setting)}
+    return {value: tunable.at(setting, value) for value in tuning_values(task, setting)}
 
 
-def sweep(task: Task, recipe: Recipe, setting: str, plan: Validation, goal: Goal) -> pd.DataFrame:
-    """The metric, with its 95% margin, at several values of "ratio", "grow" or "weights"."""
-    recipes = sweep_recipes(task, recipe, setting)
+def sweep(task: Task, recipe: Recipe, setting: str, plan: Plan = None, goal: Goal = Goal()) -> pd.DataFrame:
+    """Score a recipe at several values of one setting.
+
+    Parameters
+    ----------
+    task : Task
+    recipe : Recipe
+    setting : {"ratio", "grow", "weights"}
+    plan : Validation or scikit-learn splitter, optional
+    goal : Goal, optional
+        The metric; by default F1.
+
+    Returns
+    -------
+    DataFrame
+        A row for each `value`: the metric at 0.5 (`default`) and at a `tuned` threshold, each with a 95% margin.
+    """
+    recipes, plan = sweep_recipes(task, recipe, setting), resolve_plan(task, plan)
     return _table(task, list(zip(recipes, evaluate_all(task, list(recipes.values()), plan), strict=True)), goal)
 
 
-def learning_curve(task: Task, recipe: Recipe, plan: Validation, goal: Goal) -> pd.DataFrame:
-    """The metric against the number of positives trained on. All classes are thinned alike."""
+def learning_curve(task: Task, recipe: Recipe, plan: Plan = None, goal: Goal = Goal()) -> pd.DataFrame:
+    """Score a recipe with more and more training rows. All classes are thinned alike.
+
+    Parameters
+    ----------
+    task : Task
+    recipe : Recipe
+    plan : Validation or scikit-learn splitter, optional
+    goal : Goal, optional
+        The metric; by default F1.
+
+    Returns
+    -------
+    DataFrame
+        As from `sweep`, where `value` is the number of positive rows trained on.
+    """
+    plan = resolve_plan(task, plan)
     points: dict[float, Run | ImbcoreError] = {}
     for share in TRAINING_SHARES:
         thinned = replace(plan, train_share=share)
         positives = np.mean([np.sum(task.y[cut.train] == task.positive_code) for cut in splits(task, thinned)])
         (points[round(positives)],) = evaluate_all(task, [recipe], thinned)
     return _table(task, list(points.items()), goal)
-
-
-def sweep_reading(table: pd.DataFrame, setting: str, goal: Goal) -> str:
-    metric, done = METRICS[goal.aim], table.dropna(subset="tuned")
-    best = done.loc[(metric.sign * done["default"]).idxmax()]
-    return (
-        f"At threshold 0.5, the {TUNABLE[setting]} moves {metric.in_text} between {done['default'].min():.3f} and "
-        f"{done['default'].max():.3f}, and is best at {best['value']:g}. With a tuned threshold it moves between "
-        f"{done['tuned'].min():.3f} and {done['tuned'].max():.3f}. The best point was picked on these same "
-        "folds; the tuned recipe gives the honest score."
-    )
-
-
-def learning_reading(table: pd.DataFrame, goal: Goal) -> str:
-    metric, done = METRICS[goal.aim], table.dropna(subset="tuned")
-    half, full = done.iloc[max(0, len(done) - 3)], done.iloc[-1]
-    gain = metric.sign * (full["tuned"] - half["tuned"])
-    verdict = "still improving, so more data would probably help"
-    if gain < 0.02 * abs(half["tuned"]):
-        verdict = "level, so more rows of the same kind would probably add little"
-    elif gain < full["tuned_margin"] / 2:
-        verdict = "improving, but by less than the noise: more data might help"
-    return (
-        f"From {half['value']:,.0f} to {full['value']:,.0f} positives, {metric.in_text} goes from "
-        f"{half['tuned']:.3f} to {full['tuned']:.3f}. The curve is {verdict}."
-    )

@@ -1,28 +1,59 @@
-"""A run as a short script. Each step is plain pandas or scikit-learn wherever that gives the same numbers."""
+"""A run as a script that needs only published libraries.
 
-import io
+Each step is plain pandas or scikit-learn wherever that gives the same numbers. Any other step is this package's
+own, and its source is appended to the script.
+"""
+
+import textwrap
 from dataclasses import replace
-from typing import Any
 
-import numpy as np
-import pandas as pd
-from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold, StratifiedShuffleSplit, TimeSeriesSplit
+from sklearn.base import clone
+from sklearn.model_selection import FixedThresholdClassifier
 
+from imbcore.data.final import set_aside
 from imbcore.data.labels import find_column
+from imbcore.data.reading import read_table
 from imbcore.data.table import AUTOMATIC
 from imbcore.data.task import Task
 from imbcore.errors import ImbcoreError
-from imbcore.evaluation.folds import MOST_BALANCED_GROUPS, Validation, splits
-from imbcore.export.script_loop import plain_loop
-from imbcore.export.source import Code, Source, changed
-from imbcore.techniques.entries import within
-from imbcore.techniques.recipe import Recipe, check_fits
+from imbcore.evaluation.cross_validation import evaluate
+from imbcore.evaluation.deployment import deploy
+from imbcore.evaluation.splits import Plan, resolve_plan, splits
+from imbcore.export.bundle import SHIPPED, SUPPORT, requirements, sources
+from imbcore.export.model import export_model
+from imbcore.export.plain_steps import plain_folds, plain_pipeline, plain_reading
+from imbcore.export.source import Code, SourceWriter, changed
+from imbcore.options import within
+from imbcore.techniques.goals import Goal
+from imbcore.techniques.recipe import Recipe, make_pipeline
 
-READ_DEFAULTS = {"sep": ",", "decimal": ".", "encoding": "utf_8"}
-METRICS_STEP = """\
+HEAD = '''\
+"""Reproduces a run of Imbalance Explorer.
+
+python script.py DATA_FILE          prints the cross-validated metrics
+python script.py DATA_FILE FOLDER   also retrains on every row, and saves the model in FOLDER
+
+{pins}
+"""
+
+import json
+import sys
+'''
+LOOP = """\
+# Nothing learns from a row that it is scored on. The sampler sees the training rows only.
+scores = np.full(len(y), np.nan)
+for train, test in folds:
+    model = {clone}(pipeline).fit(X.iloc[train], y.iloc[train])
+    scores[test] = {scores}"""
+SAVE = """\
+if len(sys.argv) > 2:
+    model = {model}.fit(X, y)
+    Path(sys.argv[2]).mkdir(parents=True, exist_ok=True)
+    Path(sys.argv[2], "model.pkl").write_bytes(cloudpickle.dumps(model))"""
+SCORING = """\
 # Flag every row that scores at least the threshold, and count.
 scored = ~np.isnan(scores)
-actual, scores = y[scored] == POSITIVE, scores[scored]
+actual, scores = (y == POSITIVE).to_numpy()[scored], scores[scored]
 flagged = scores >= THRESHOLD
 tn, fp, fn, tp = metrics.confusion_matrix(actual, flagged).ravel().tolist()
 recall, specificity = tp / (tp + fn), tn / (tn + fp)
@@ -41,123 +72,140 @@ result = {{
     "mcc": metrics.matthews_corrcoef(actual, flagged) if 0 < tp + fp < len(flagged) else None,
     "roc_auc": metrics.roc_auc_score(actual, scores),
     "average_precision": metrics.average_precision_score(actual, scores),
-    "brier": metrics.brier_score_loss(actual, scores),
+    "brier": metrics.brier_score_loss(actual, scores),{cost}
 }}
 print(json.dumps(result))
+"""
+APPENDIX = f"\n\n# Below is the source of the steps that main() imports from {SHIPPED}. It needs no editing.\n"
+LAUNCH = f"""
+with tempfile.TemporaryDirectory() as folder:
+    for name, text in SOURCES.items():
+        Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+        Path(folder, name).write_text(text, encoding="utf-8")
+    for name in [name for name in sys.modules if name.split(".")[0] == "{SHIPPED}"]:
+        del sys.modules[name]  # left by another script in this process
+    sys.path.insert(0, folder)
+    main()
 """
 
 
 def script(
-    task: Task, recipe: Recipe, plan: Validation | None = None, threshold: float = 0.5, beta: float = 2.0
+    task: Task, recipe: Recipe, plan: Plan = None, threshold: float = 0.5, beta: float = 2.0, goal: Goal | None = None
 ) -> str:
-    """Source text. `python script.py DATA_FILE` prints `run.metrics(threshold)` as JSON on its last line.
+    """Write a run as a Python script that does not need this package.
 
-    For a task made from a DataFrame or a generated example, DATA_FILE is that table as CSV.
+    ``python script.py DATA_FILE`` prints ``run.metrics(threshold)`` as JSON on its last line. A folder after
+    that gets the model, retrained on every row. For a task made from a DataFrame, DATA_FILE is that frame as CSV.
+
+    Parameters
+    ----------
+    task : Task
+    recipe : Recipe
+    plan : Validation or scikit-learn splitter, optional
+    threshold : float, default=0.5
+    beta : float, default=2.0
+        For "f_beta".
+    goal : Goal, optional
+        Adds the total "cost" at this goal's costs to the metrics.
+
+    Returns
+    -------
+    str
     """
     if not within(threshold, 0, 2):
         raise ImbcoreError("The threshold must be a number from 0 to 1.")
-    check_fits(recipe, task)
-    plan, source = (plan or Validation()).once, Source()
+    given, plan = plan, resolve_plan(task, plan).once
     plan = replace(plan, column=plan.column and find_column(task.frame, plan.column))
-    source.imports["sklearn"] = {"metrics"}
-    loop = plain_loop(source, task, recipe, plan)
-    folds = _plain_folds(source, task, plan) if loop else None
-    reading = _plain_reading(source, task, plan) if folds else None
-    steps = [f"THRESHOLD = {float(threshold)!r}\nPOSITIVE = {task.positive_code}  # the positive class's code in y"]
-    steps.append(reading or _imbcore_reading(source, task))
-    if loop:
-        cuts = f"folds = [(cut.train, cut.test) for cut in imbcore.splits(task, {source.value(plan)})]"
-        steps += [folds or f"# imbcore keeps copies, groups and moments together.\n{cuts}", loop]
+    costs = [find_column(task.frame, it) for it in (goal.miss_column, goal.alarm_column) if it] if goal else []
+    used, writer = list(dict.fromkeys([*task.features, *filter(None, [plan.column]), *costs])), SourceWriter()
+    if plan.given and not isinstance(getattr(given, "random_state", None), int):  # Run again, it might shuffle anew.
+        given = [(train.tolist(), test.tolist()) for train, test in plan.given.pairs]
+    written_plan = given if plan.given else plan
+
+    if pipeline := plain_pipeline(writer, task, recipe, plan):
+        folds = plain_folds(writer, task, plan)
+        reading = folds and plain_reading(writer, task, used)
+        fitting = [pipeline, folds or _own_folds(writer, written_plan), *_plain_fit(writer, task, recipe)]
     else:
-        steps.append(
-            "# This recipe needs imbcore's own steps. In each fold: preprocess, resample, weight, fit.\n"
-            f"recipe = {source.value(recipe)}\nrun = imbcore.evaluate(task, recipe, {source.value(plan)})\n"
-            'scores = run.scores.set_index("row")["score"].reindex(data.index).to_numpy()'
+        writer = SourceWriter()
+        reading, fitting = None, [_own_fit(writer, recipe, written_plan)]
+    steps = [
+        f"THRESHOLD = {float(threshold)!r}\nPOSITIVE = {writer.value(task.positive)}",
+        f"{reading or _own_reading(writer, task)}\nX, y = data.drop(columns={task.target!r}), data[{task.target!r}]",
+        *fitting,
+        SCORING.format(beta=float(beta), cost=_cost(task, goal) if goal else ""),
+    ]
+    writer.imports["sklearn"] = {"metrics"}
+    modules = [*writer.imports, *["simplemma"] * task.choices.lemmatise]
+    pinned = [it for it in requirements(modules) if writer.own_modules or not it.startswith(tuple(SUPPORT))]
+    pins = textwrap.fill(" ".join(["It was written for:", *pinned]), 100, break_on_hyphens=False)
+    head = HEAD.format(pins=pins) + "import tempfile\n" * bool(writer.own_modules) + "from pathlib import Path\n"
+    libraries = (
+        ["import cloudpickle"] * bool(pipeline) + ["import numpy as np"] + ["import pandas as pd"] * bool(reading)
+    )
+    head += "\n".join(["", *libraries, *writer.import_lines(own=False)])
+    if not writer.own_modules:
+        return "\n\n".join([head, *steps])
+    body = textwrap.indent("\n\n".join(["\n".join(writer.import_lines(own=True)), *steps]), "    ")
+    files = "".join(f"{path!r}: {_literal(text)},\n" for path, text in sources(*writer.own_modules).items())
+    return f"{head}\n\n\ndef main():\n{body}{APPENDIX}SOURCES = {{\n{files}}}\n{LAUNCH}"
+
+
+def _literal(text: str) -> str:
+    quotes = "'" * 3
+    return repr(text) if quotes in text else f"r{quotes}\n{text}{quotes}"
+
+
+def _cost(task: Task, goal: Goal) -> str:
+    def each(column: str | None, fixed: float, errors: str, count: str) -> str:
+        if column is None:
+            return f"{fixed!r} * {count}"
+        values = f"data[{find_column(task.frame, column)!r}]"
+        return f"float({values}.fillna({values}.median())[scored][{errors}].sum())"
+
+    misses = each(goal.miss_column, goal.miss, "actual & ~flagged", "fn")
+    return f'\n    "cost": {misses} + {each(goal.alarm_column, goal.alarm, "~actual & flagged", "fp")},'
+
+
+def _plain_fit(writer: SourceWriter, task: Task, recipe: Recipe) -> list[str]:
+    scores, threshold = "model.predict_proba(X.iloc[test])[:, list(model.classes_).index(POSITIVE)]", "THRESHOLD"
+    if not hasattr(make_pipeline(task, recipe).model, "predict_proba"):
+        scores = f"1 / (1 + np.exp({'-' * task.positive_code}model.decision_function(X.iloc[test])))"
+        threshold = "np.log(THRESHOLD) - np.log1p(-THRESHOLD)"
+    model = "pipeline"
+    if len(task.classes) == 2:  # scikit-learn's thresholds are for two classes.
+        model = writer.call(
+            FixedThresholdClassifier, Code(model), threshold=Code(threshold), pos_label=Code("POSITIVE")
         )
-    libraries = [
-        "import numpy as np",
-        "import pandas as pd",
-        *["import imbcore"] * (not reading),
-        *source.import_lines(),
-    ]
-    head = [
-        '"""Reproduces a run of Imbalance Explorer. Usage: python script.py DATA_FILE"""',
-        "import json\nimport sys",
-    ]
-    return "\n\n".join([*head, "\n".join(libraries), *steps, METRICS_STEP.format(beta=float(beta))])
+    return [LOOP.format(clone=writer.name(clone), scores=scores), SAVE.format(model=model)]
 
 
-def _imbcore_reading(source: Source, task: Task) -> str:
+def _own_reading(writer: SourceWriter, task: Task) -> str:
     options = {} if task.table.options == AUTOMATIC else {"options": task.table.options}
     choices = changed(task.choices) | {"target": task.target, "positive": task.positive}
+    calls = {"Task.sample": Code("Task.sample"), "set_aside": set_aside}
     lines = [
-        "# imbcore tidies the file, and leaves out columns that would mislead.",
-        f"table = {source.call(Code('imbcore.read_table'), Code('sys.argv[1]'), **options)}",
-        f"task = {source.call(Code('imbcore.Task.from_table'), Code('table'), **choices)}",
-        *(f"task = {source.call(Code(f'imbcore.{name}'), Code('task'), *args)}" for name, args in task.narrowed_by),
-        "data, y = task.frame, task.y",
+        "# This tidies the file, and leaves out columns that would mislead.",
+        f"table = {writer.call(read_table, Code('sys.argv[1]'), **options)}",
+        f"task = {writer.call(Code(f'{writer.name(Task)}.from_table'), Code('table'), **choices)}",
+        *(f"task = {writer.call(calls[name], Code('task'), *args)}" for name, args in task.narrowed_by),
     ]
-    return "\n".join(lines)
+    return "\n".join([*lines, "data = task.frame"])
 
 
-def _plain_reading(source: Source, task: Task, plan: Validation) -> str | None:
-    """One `read_csv` call, if trying it gives the task's own rows."""
-    table, decided = task.table, task.table.decided
-    if task.narrowed_by or (table.source and not decided.separator):
-        return None
-    used = list(dict.fromkeys([*task.features, *filter(None, [plan.column])]))
-    found = {
-        "sep": r"\s+" if decided.separator == " " else decided.separator,
-        "decimal": decided.decimal,
-        "encoding": decided.encoding,
-    }
-    options: dict[str, Any] = {name: it for name, it in found.items() if it not in (None, READ_DEFAULTS[name])}
-    if decided.header_row == 0:
-        options["names"] = list(table.frame.columns)
-    if dates := [name for name in used if task.frame[name].dtype.kind == "M"]:
-        options |= {"parse_dates": dates, "date_format": "ISO8601"}
-    codes = {label: code for code, label in enumerate(task.classes)}
-    # Decimals survive a DataFrame's own CSV exactly, and writing them out would be most of the wait.
-    tried = [name for name in used if table.source or table.frame[name].dtype.kind != "f"]
-    try:
-        contents = table.source or table.frame[[*tried, task.target]].to_csv(index=False).encode()
-        data = pd.read_csv(io.BytesIO(contents), **options, low_memory=False)
-        same = np.array_equal(data[task.target].map(codes), task.y) and all(
-            _same(data[name], task.frame[name]) for name in tried
-        )
-    except (ValueError, KeyError):
-        return None
-    read = source.call(Code("pd.read_csv"), Code("sys.argv[1]"), **options)
-    return f"data = {read}\ny = data[{task.target!r}].map({source.value(codes)}).to_numpy()" if same else None
+def _own_folds(writer: SourceWriter, plan: Plan) -> str:
+    return (
+        "# These folds keep copies, groups and moments together.\n"
+        f"folds = [(split.train, split.test) for split in {writer.call(splits, Code('task'), plan)}]"
+    )
 
 
-def _same(theirs: pd.Series, ours: pd.Series) -> bool:
-    if theirs.dtype.kind != ours.dtype.kind:
-        return False
-    return bool(((theirs.to_numpy() == ours.to_numpy()) | (theirs.isna().to_numpy() & ours.isna().to_numpy())).all())
-
-
-def _plain_folds(source: Source, task: Task, plan: Validation) -> str | None:
-    """One of scikit-learn's splitters, if it gives our folds."""
-    if task.copies is not None or task.counts.min() < plan.folds or (plan.column and task.frame[plan.column].hasnans):
-        return None
-    rows, groups, column = np.arange(len(task.y)), None, f"data[{plan.column!r}]"
-    before, call = "", "{}.split(data, y)"
-    if plan.kind == "time":
-        rows, dealer = np.argsort(task.frame[plan.column].to_numpy(), kind="stable"), TimeSeriesSplit(plan.folds)
-        before = f'order = np.argsort({column}.to_numpy(), kind="stable")\n'
-        call = "[(order[past], order[now]) for past, now in {}.split(order)]"
-    elif plan.kind == "group":
-        groups, names = pd.factorize(task.frame[plan.column])
-        if len(names) > MOST_BALANCED_GROUPS:
-            return None
-        dealer = StratifiedGroupKFold(plan.folds, shuffle=True, random_state=plan.seed)
-        before, call = f"groups, _ = pd.factorize({column})\n", "{}.split(data, y, groups)"
-    elif plan.kind == "split":
-        dealer = StratifiedShuffleSplit(1, test_size=plan.test_share, random_state=plan.seed)
-    else:
-        dealer = StratifiedKFold(plan.folds, shuffle=True, random_state=plan.seed)
-    pairs = zip(dealer.split(rows, task.y, groups), splits(task, plan), strict=True)
-    if not all(np.array_equal(rows[train], ours.train) for (train, _), ours in pairs):
-        return None
-    return f"{before}folds = {call.format(source.value(dealer))}"
+def _own_fit(writer: SourceWriter, recipe: Recipe, plan: Plan) -> str:
+    model = writer.call(deploy, *map(Code, ("task", "recipe", "plan", "THRESHOLD")))
+    return (
+        "# In each fold: preprocess, resample, weight, fit, calibrate.\n"
+        f"recipe = {writer.value(recipe)}\nplan = {writer.value(plan)}\n"
+        f"run = {writer.call(evaluate, Code('task'), Code('recipe'), Code('plan'))}\n"
+        'scores = run.scores.query("repeat == 0").set_index("row")["score"].reindex(data.index).to_numpy()\n\n'
+        f"if len(sys.argv) > 2:\n    {writer.call(export_model, model, Code('sys.argv[2]'))}"
+    )

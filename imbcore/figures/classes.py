@@ -7,8 +7,9 @@ import pandas as pd
 import plotly.graph_objects as go
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
+from imbcore.data.table import Table
 from imbcore.data.task import Task
-from imbcore.evaluation.fitting import coded
+from imbcore.evaluation.cross_validation import coded_rows
 from imbcore.evaluation.runs import Run
 from imbcore.figures.style import (
     GREY,
@@ -22,8 +23,9 @@ from imbcore.figures.style import (
     named_rows,
     shades_of,
 )
-from imbcore.techniques.encoding import spelled
-from imbcore.values import percent, ratio_text
+from imbcore.summaries.runs import effective_ratio
+from imbcore.techniques.preprocessing import as_levels
+from imbcore.wording import percent
 
 MOST_BARS = 12
 
@@ -39,14 +41,11 @@ def distribution(task: Task) -> go.Figure:
     return figure([bars | look | {"text": text}], axis(visible=False), names, 20 + 44 * len(order), margin=margin)
 
 
-def distribution_reading(task: Task) -> str:
-    counts, names = task.counts, task.class_names
-    return (
-        f"{names[counts.argmax()]} outnumbers {names[counts.argmin()]} by {ratio_text(counts.max(), counts.min())}. "
-        f"Always guessing {names[counts.argmax()]} would be {percent(counts.max() / counts.sum())} accurate."
-        if counts.max() > counts.min()
-        else "The classes are equal in size, 1 : 1."
-    )
+def missing_cells(table: Table) -> go.Figure:
+    shares = table.frame.isna().mean().nlargest(MOST_BARS)
+    bars = {"type": "bar", "orientation": "h", "x": shares, "y": np.arange(len(shares)), "marker": {"color": GREY}}
+    across = axis("Share of cells that are missing", tickformat=".0%", range=(0, 1))
+    return figure([bars], across, named_rows(list(shares.index)), 100 + 28 * len(shares))
 
 
 def training_bars(task: Task, run: Run) -> str:
@@ -55,7 +54,7 @@ def training_bars(task: Task, run: Run) -> str:
     most = max(balance.before.max(), balance.after.max())
     stages = {"Training rows in a fold": balance.before, "After resampling": balance.after}
     for title, sizes in list(stages.items())[: 1 + (run.recipe.sampler != "none")]:
-        parts.append(f"<b>{title} ({run.effective_ratio(sizes)})</b>" if len(sizes) == 2 else f"<b>{title}</b>")
+        parts.append(f"<b>{title} ({effective_ratio(run, sizes)})</b>" if len(sizes) == 2 else f"<b>{title}</b>")
         for code in (-balance.before).argsort():
             name, rows, colour = task.class_names[code], sizes[code], class_colours(task)[code]
             bar = f'<i style="width:{rows / most:.1%};background:{colour}"></i>'
@@ -65,7 +64,7 @@ def training_bars(task: Task, run: Run) -> str:
 
 def _word_shares(task: Task, name: str) -> pd.DataFrame:
     """The share of each class's texts that use a word, from the counts that the models see. No stop words."""
-    coder, rows, _ = coded(task)
+    coder, rows = coded_rows(task)
     counts, words = rows.words[list(coder.vocabularies).index(name)], coder.vocabularies[name]
     shares = {code: counts[task.y == code].getnnz(axis=0) / size for code, size in enumerate(task.counts)}
     return pd.DataFrame(shares, words)[~words.isin(ENGLISH_STOP_WORDS)]
@@ -88,7 +87,7 @@ def column_by_class(task: Task, name: str) -> go.Figure:
     if kind == "text":
         shares = _word_shares(task, name)
     else:
-        keys = _bins(values.dropna()) if binned else spelled(values)
+        keys = _bins(values.dropna()) if binned else as_levels(values)
         sizes = keys.groupby([keys, task.y[keys.index]]).size().unstack(fill_value=0)
         shares = sizes / task.counts[sizes.columns]
     if not binned:

@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from imbcore.evaluation.comparison import TIE, Comparison
-from imbcore.evaluation.metrics import METRICS, OVER_ALL_THRESHOLDS
+from imbcore.evaluation.comparison import Comparison
 from imbcore.figures.curves import Series
 from imbcore.figures.style import (
     DASHES,
@@ -22,13 +21,14 @@ from imbcore.figures.style import (
     named_rows,
     recipe_colour,
 )
+from imbcore.metrics import METRICS, OVER_ALL_THRESHOLDS
 from imbcore.techniques.recipe import Recipe
 
 
 def short_names(recipes: Sequence[Recipe]) -> list[str]:
     """The model is named only where there is more than one."""
     several = len({recipe.model_name for recipe in recipes if recipe.model != "dummy"}) > 1
-    return [r.model_name if r.model == "dummy" else r.label if several else r.remedy for r in recipes]
+    return [r.model_name if r.model == "dummy" else r.label if several else r.technique for r in recipes]
 
 
 def _rows(traces: list[Trace], recipes: Sequence[Recipe], title: str, **layout: object) -> go.Figure:
@@ -72,41 +72,6 @@ def per_fold(comparison: Comparison) -> go.Figure:
     ]
     title = f"{METRICS[comparison.goal.aim].label} in each fold"
     return _rows(traces, list(comparison.learners), title, showlegend=False)
-
-
-def _span(comparison: Comparison, at: str) -> str:
-    values = [outcome.means[at] for outcome in comparison.learners.values()] or [0]
-    return f"{min(values):.3f} to {max(values):.3f}"
-
-
-def tuning_reading(comparison: Comparison) -> str:
-    name = METRICS[comparison.goal.aim].in_text
-    if comparison.goal.aim in OVER_ALL_THRESHOLDS:
-        return (
-            f"No threshold changes {name}, so each ring lies under its dot. They run from {_span(comparison, 'tuned')}."
-        )
-    return (
-        f"At 0.5 (rings), {name} runs from {_span(comparison, 'default')}; tuned (dots), from "
-        f"{_span(comparison, 'tuned')}. A lead that is gone among the dots was only a moved threshold."
-    )
-
-
-def differences_reading(comparison: Comparison) -> str:
-    judged = comparison.table.dropna(subset="difference")
-    if judged.empty:
-        return "There is no remedy with a result, so there are no differences to draw."
-    return (
-        f"{(judged['verdict'] == TIE).sum()} of {len(judged)} intervals cross zero, which is no detectable difference. "
-        "They are 95% intervals, widened for the number of recipes."
-    )
-
-
-def folds_reading(comparison: Comparison) -> str:
-    luck = np.median([np.ptp(outcome.tuned) for outcome in comparison.learners.values()] or [0])
-    return (
-        f"Each dot is a fold, at its tuned threshold. A typical recipe's folds lie up to {luck:.2g} apart by luck "
-        f"alone, while the recipes' means run from {_span(comparison, 'tuned')}."
-    )
 
 
 def overlaid(comparison: Comparison, recipes: Sequence[Recipe]) -> list[Series]:

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from imbcore.evaluation.metrics import METRICS, Curve
-from imbcore.evaluation.stops import Scale, threshold_text
 from imbcore.figures import style
 from imbcore.figures.style import GREY, NEGATIVE, POSITIVE, axis, figure, guide, label_at, line, literal, unit_axis
+from imbcore.figures.threshold_scale import Scale, threshold_text
+from imbcore.metrics import METRICS, Curve
 from imbcore.techniques.weights import row_loss
-from imbcore.values import Array, percent
+from imbcore.values import Array
 
 BINS = 29
 
@@ -159,23 +159,6 @@ def reliability(each: Sequence[Series]) -> go.Figure:
         traces.append(line(predicted, observed, literal(series.name, 36), series.colour, series.dash, **more))
     honest = label_at(0.8, 0.8, "honest", xanchor="right", yanchor="bottom")
     return figure(traces, unit_axis("Mean score"), unit_axis("Share that is positive"), annotations=[honest])
-
-
-def calibration_reading(series: Series) -> str:
-    curve = series.curve
-    near = abs(curve.mean_score - curve.prevalence) < 0.2 * min(curve.prevalence, 1 - curve.prevalence)
-    verdict = "The scores are about right on average." if near else "Do not read these scores as probabilities."
-    return (
-        f"It predicts {percent(curve.mean_score)} on average; the real rate is {percent(curve.prevalence)}. {verdict}"
-    )
-
-
-def loss_reading(weight: float, positive: str) -> str:
-    rare, common = row_loss(np.array(0.3), weight)[0], row_loss(np.array(0.7), weight)[1]
-    return (
-        f"A weight adds no rows: it makes errors dearer. At weight {weight:.3g}, a {positive} row scored 0.3 costs "
-        f"{rare:.2f}, while a row of another class scored 0.7, which is just as wrong, costs {common:.2f}."
-    )
 
 
 def weighted_loss(weight: float, positive: str, negative: str) -> go.Figure:

@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from imbcore.evaluation.metrics import METRICS
-from imbcore.evaluation.training import PRESETS, Training
+from imbcore.evaluation.network_training import PRESETS, Training
 from imbcore.figures.style import (
     GREY,
     REMEDIES,
@@ -23,6 +22,7 @@ from imbcore.figures.style import (
     named_rows,
     shades_of,
 )
+from imbcore.metrics import METRICS
 
 CURVES = {"loss": "Loss", "accuracy": "Accuracy", "recall": "Recall", "average_precision": "Average precision"}
 HEIGHT = 250
@@ -112,13 +112,3 @@ def heat_map(table: pd.DataFrame, metric: str) -> go.Figure:
     )
     down = named_rows([f"{name}, batch {size}" for name, size in cells.index]) | {"showgrid": False}
     return figure([heat | text], across, down, 100 + 38 * len(cells))
-
-
-def grid_reading(table: pd.DataFrame, metric: str) -> str:
-    best = table.loc[(METRICS[metric].sign * table[metric]).idxmax()]
-    return (
-        f"The best {METRICS[metric].in_text} is {best[metric]:.3f}, with {best['optimiser']}, batch "
-        f"{best['batch_size']} and {best['epochs']} epochs; the grid spans {table[metric].min():.3f} to "
-        f"{table[metric].max():.3f}. It was picked on these same folds, so only a final test set can score it "
-        "honestly."
-    )

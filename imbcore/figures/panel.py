@@ -13,22 +13,24 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from imbcore.evaluation.goals import Goal
-from imbcore.evaluation.metrics import METRICS, OVER_ALL_THRESHOLDS, Counts
 from imbcore.evaluation.runs import Run
-from imbcore.evaluation.stops import Scale, threshold_text
 from imbcore.figures import curves
 from imbcore.figures.curves import Series
-from imbcore.figures.style import MARGIN, recipe_colour
-from imbcore.values import Array, class_rows, percent
+from imbcore.figures.style import MARGIN, line, recipe_colour
+from imbcore.figures.threshold_scale import Scale, threshold_text
+from imbcore.metrics import METRICS, OVER_ALL_THRESHOLDS, Counts
+from imbcore.techniques.goals import Goal
+from imbcore.values import Array
+from imbcore.wording import class_rows, percent
 
 ALL_METRICS = tuple(name for name in METRICS if name != "cost")
 AS_SHARES = ("recall", "precision", "accuracy", "balanced_accuracy", "specificity", "false_positive_rate")
 SAME_ROWS = "Chosen on these same rows, so it flatters a little."
+Preset = tuple[str, float] | tuple[str, float, str]  # a button's label, its threshold and any caution
 
 
 def series_of(run: Run, name: str | None = None) -> Series:
-    return Series(name or run.recipe.remedy, recipe_colour(run.recipe), run.curve)
+    return Series(name or run.recipe.technique, recipe_colour(run.recipe), run.curve)
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ class Panel:
     matrices: bool = True
     beta: float = 2.0
     theoretical: float = 0.5
-    presets: tuple[tuple[str, float], ...] | None = None
+    presets: tuple[Preset, ...] | None = None
     scale: Scale = field(init=False)
 
     def __post_init__(self) -> None:
@@ -67,24 +69,36 @@ class Panel:
                 drawing.layout.showlegend = False  # The matrices above are the legend.
         return drawn
 
-    def shortcuts(self) -> dict[str, float]:
+    def still(self, name: str, threshold: float) -> go.Figure:
+        """One chart, with its live marker standing still."""
+        chart, counts = CHARTS[name], self.chosen.curve.at(threshold)
+        if chart.x == "position":
+            return chart.draw(self).add_vline(float(self.scale.position(np.array(threshold))), line_width=2)
+        x, y = ([float(counts.metric(metric))] for metric in (chart.x, chart.y[0]))
+        marker = line(x, y, "threshold", self.chosen.colour, mode="markers", marker={"size": 12})
+        return chart.draw(self).add_trace(marker).update_layout(showlegend=False)
+
+    def shortcuts(self) -> Sequence[Preset]:
         if self.presets is not None:
-            return dict(self.presets)
+            return self.presets
         curve = self.chosen.curve
-        best = {f"Best {METRICS[aim].in_text}*": Goal(aim).threshold(curve) for aim in ("f1", "balanced_accuracy")}
-        return best | {"Prevalence": float(f"{curve.prevalence:.3g}"), "0.5": 0.5}
+        aims = ("f1", "balanced_accuracy")
+        best = [(f"Best {METRICS[aim].in_text}*", Goal(aim).threshold(curve), SAME_ROWS) for aim in aims]
+        return [*best, ("Prevalence", float(f"{curve.prevalence:.3g}")), ("0.5", 0.5)]
 
     def payload(self, figures: Mapping[str, go.Figure], extra_stop: float = 0.5) -> dict[str, Any]:
         """JSON for the browser. A {"column": ...} stands for that column's value at the current stop."""
         shortcuts = self.shortcuts()
-        stops = self.scale.stops([series.curve for series in self.sides.values()], [extra_stop, *shortcuts.values()])
+        stops = self.scale.stops(
+            [series.curve for series in self.sides.values()], [extra_stop, *(it[1] for it in shortcuts)]
+        )
         columns = self._columns(stops)
         markers = [marker for name, drawn in figures.items() for marker in self._markers(name, drawn)]
         contents = {
             "thresholds": stops.tolist(),
             "columns": {name: _listed(values) for name, values in columns.items()},
             "ticks": [[float(self.scale.position(tick)), threshold_text(tick)] for tick in self.scale.ticks],
-            "presets": [[name, value, SAME_ROWS * name.endswith("*")] for name, value in shortcuts.items()],
+            "presets": [[*preset, ""][:3] for preset in shortcuts],
             "matrices": self.matrices,
             "classes": [self.positive, self.negative],
             "sides": [

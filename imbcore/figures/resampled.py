@@ -4,9 +4,9 @@ import numpy as np
 import plotly.graph_objects as go
 
 from imbcore.data.task import Task
-from imbcore.evaluation.inspection import Picture
+from imbcore.evaluation.resampled_table import Picture
 from imbcore.figures.style import Trace, axis, class_colours, faded, figure, line, literal
-from imbcore.values import Array, class_rows, counted, ratio_text
+from imbcore.values import Array
 
 MARKS = {
     "synthetic": {"symbol": "diamond-open", "size": 6, "opacity": 0.55},
@@ -63,23 +63,3 @@ def _boundary(grid: Boundary, threshold: float, colour: str) -> Trace:
     # A constraint contour shades the side where its condition fails.
     rule = {"contours": {"type": "constraint", "operation": "<", "value": threshold}}
     return region | rule | {"fillcolor": faded(colour, 0.12), "line": {"color": colour, "width": 2}, "name": "flagged"}
-
-
-def after_counts(picture: Picture) -> Array:
-    return picture.counts.drop(columns="removed").sum(axis=1).to_numpy()
-
-
-def sizes(picture: Picture, after: bool) -> str:
-    counts = after_counts(picture) if after else picture.counts[["kept", "removed"]].sum(axis=1).to_numpy()
-    return f"{counted(counts.sum(), 'row')}, {ratio_text(counts.max(), counts.min())}"
-
-
-def reading(task: Task, picture: Picture, name: str) -> str:
-    verbs = {"copied": "copied", "synthetic": "made up", "removed": "removed"}
-    done = [
-        f"{verb} {class_rows(rows, task.class_names[code])}"
-        for origin, verb in verbs.items()
-        for code, rows in picture.counts[origin].items()
-        if rows
-    ]
-    return f"{name} {'; '.join(done)}." if done else f"{name}: every row is kept as it is."

@@ -9,7 +9,6 @@ import plotly.graph_objects as go
 
 from imbcore.data.task import Task
 from imbcore.techniques.recipe import Recipe
-from imbcore.techniques.samplers import SAMPLERS
 from imbcore.values import Array
 
 Trace = dict[str, Any]
@@ -26,7 +25,7 @@ UNIT_RANGE = (-0.02, 1.02)
 
 def recipe_colour(recipe: Recipe) -> str:
     """Grey for an untouched model; otherwise the colour of its kind of remedy."""
-    return GREY if recipe == recipe.untouched else REMEDIES[SAMPLERS[recipe.sampler].family]
+    return GREY if recipe == recipe.baseline else REMEDIES[recipe.sampling.entry.family]
 
 
 def class_colours(task: Task) -> list[str]:

@@ -1,1 +1,1 @@
-"""Samplers, weights, models and calibration."""
+"""Preprocessing, samplers, weights, models and calibration, and the estimator that joins them."""

@@ -1,12 +1,12 @@
 """Repairing scores that resampling or weights have pushed away from real probabilities."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Self
 
 import numpy as np
 from scipy.special import logit
-from sklearn.isotonic import IsotonicRegression
-from sklearn.linear_model import LogisticRegression
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.calibration import CalibratedClassifierCV
 
 from imbcore.values import Array
 
@@ -21,11 +21,6 @@ CALIBRATIONS = {
 }
 
 
-def _shares(scores: Array) -> Array:
-    totals = scores.sum(axis=1, keepdims=True)
-    return np.divide(scores, totals, out=np.full_like(scores, 1 / scores.shape[1]), where=totals > 0)
-
-
 @dataclass(frozen=True)
 class PriorCorrection:
     """Bayes' rule, from the class shares that the model was shown to the real ones."""
@@ -34,28 +29,35 @@ class PriorCorrection:
     shown: Array
 
     def __call__(self, scores: Array) -> Array:
-        return _shares(scores * self.real / np.where(self.shown > 0, self.shown, 1))
+        scores = scores * self.real / np.where(self.shown > 0, self.shown, 1)
+        return scores / scores.sum(axis=1, keepdims=True)
+
+
+class _Scores(ClassifierMixin, BaseEstimator):
+    """Passes scores through, so that scikit-learn's calibrator can learn from scores that exist already."""
+
+    def __init__(self, log_odds: bool) -> None:
+        self.log_odds = log_odds
+
+    def fit(self, scores: Array, y: Array) -> Self:
+        self.classes_ = np.unique(y)
+        return self
+
+    def decision_function(self, scores: Array) -> Array:
+        scores = scores[:, self.classes_[1] if len(self.classes_) == 2 else self.classes_]
+        # On the log-odds scale, the shift that resampling causes is exactly an intercept.
+        return logit(1e-4 + scores * (1 - 2e-4)) if self.log_odds else scores
 
 
 class LearnedCalibration:
     """A curve for each class, learned from scores on rows that their model had not seen."""
 
     def __init__(self, method: str, scores: Array, y: Array) -> None:
-        self.method = method
-        self.curves = {label: self._curve().fit(self._input(scores[:, label]), y == label) for label in np.unique(y)}
-
-    def _curve(self) -> Any:
-        if self.method == "isotonic":
-            return IsotonicRegression(y_min=0, y_max=1, out_of_bounds="clip")
-        return LogisticRegression(C=100)
-
-    def _input(self, scores: Array) -> Array:
-        # On the log-odds scale, the shift that resampling causes is exactly an intercept.
-        return scores if self.method == "isotonic" else logit(1e-4 + scores * (1 - 2e-4))[:, None]
+        every_row = [(np.arange(len(y)),) * 2]
+        self.curves = CalibratedClassifierCV(_Scores(method == "sigmoid"), method=method, cv=every_row).fit(scores, y)
+        self.curves.cv = None  # It is as long as the training rows.
 
     def __call__(self, scores: Array) -> Array:
-        repaired = np.zeros_like(scores)
-        for label, curve in self.curves.items():
-            given = self._input(scores[:, label])
-            repaired[:, label] = curve.predict(given) if given.ndim == 1 else curve.predict_proba(given)[:, 1]
-        return _shares(repaired)
+        calibrated = np.zeros_like(scores)
+        calibrated[:, self.curves.classes_] = self.curves.predict_proba(scores)
+        return calibrated

@@ -1,12 +1,12 @@
 """The model registry. A model is one entry here: controls, links, docs and tests derive from it."""
 
+import math
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 from imblearn import ensemble as balanced
-from scipy.special import expit, softmax
 from sklearn import ensemble
 from sklearn.base import BaseEstimator
 from sklearn.dummy import DummyClassifier
@@ -16,70 +16,72 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPRegressor
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
+from sklearn.utils.validation import has_fit_parameter
 
+from imbcore.errors import ImbcoreError, first_sentence
+from imbcore.options import Option, parse_sizes, within
 from imbcore.techniques.anomaly import AnomalyScorer
-from imbcore.techniques.encoding import Layout
-from imbcore.techniques.entries import Effort, Entry, Option, sizes_of
-from imbcore.techniques.network.estimator import MONITORS, OPTIMISERS, Network
-from imbcore.values import Array, Matrix
+from imbcore.techniques.network.estimator import MONITORS, OPTIMISERS, Network, check_settings
+from imbcore.techniques.registry import Effort, Entry, seeded
+from imbcore.techniques.rusboost import RUSBoost
+from imbcore.values import Snapshot, freeze
 
 
 @dataclass(frozen=True)
-class Brief:
+class ModelContext:
     """What a model's factory is told. `positive` and `majority` are class codes."""
 
     options: dict[str, Any]
-    seed: int
-    layout: Layout
-    classes: list[int]
-    positive: int
-    majority: int
+    seed: int = 0
+    positive: int = 1
+    majority: int = 0
+    text_only: bool = False  # there are words, and no numbers
 
     @property
     def seeded(self) -> dict[str, Any]:
         """The options as scikit-learn's keywords. A depth of 0 means no limit."""
         depth = {"max_depth": self.options["max_depth"] or None} if "max_depth" in self.options else {}
-        return self.options | depth | {"random_state": self.seed}
+        return {"random_state": self.seed} | self.options | depth
 
 
 @dataclass(frozen=True, kw_only=True)
 class Model(Entry):
-    make: Callable[[Brief], BaseEstimator]
+    make: Callable[[ModelContext], BaseEstimator]
     takes_weights: bool = True
     gives_probabilities: bool = True
     majority_only: bool = False
     remark: Callable[[Any], str | None] = lambda fitted: None
-    mend: str = "Try another model, or a sampler that keeps more rows."
+    advice: str = "Try another model, or a sampler that keeps more rows."
 
-    def bytes_per_row(self, options: Mapping[str, Any]) -> float:
-        """What the fitted model may hold: a full tree has a node for every few rows."""
-        full_trees = options.get("n_estimators", 0) if options.get("max_depth") == 0 else 0
-        return 12 * full_trees / options.get("min_samples_leaf", 1)
-
-
-def class_scores(model: BaseEstimator, X: Matrix, classes: int) -> Array:
-    """A column for each class code. A class that the model never saw scores 0."""
-    if hasattr(model, "predict_proba"):
-        known = model.predict_proba(X)
-    elif (margins := model.decision_function(X)).ndim == 1:
-        known = expit(np.column_stack([-margins, margins]))
-    else:
-        known = softmax(margins, axis=1)
-    scores = np.zeros((X.shape[0], classes))
-    scores[:, model.classes_] = known
-    return scores
+    def check(self, name: str, value: Any) -> Any:
+        """Beyond the options that have a control, any value of any parameter that the model's library accepts."""
+        with suppress(ImbcoreError):
+            return super().check(name, value)
+        errors = []
+        for text_only in (False, True):
+            try:
+                model = self.make(ModelContext(self.settings({name: value}), text_only=text_only))
+                for part in (model, *model.get_params().values()):
+                    if hasattr(part, "_parameter_constraints"):
+                        part._validate_params()
+                return freeze(value)
+            except (TypeError, ValueError) as error:
+                errors.append(error)
+        raise ImbcoreError(f"{self.label} cannot take {name}={value!r}: {first_sentence(errors[0])}.")
 
 
-def _naive_bayes(b: Brief) -> BaseEstimator:
-    if b.layout.words and not b.layout.continuous + b.layout.flags:
-        return MultinomialNB(alpha=b.options["alpha"])
-    return GaussianNB(var_smoothing=b.options["var_smoothing"])
+def _naive_bayes(b: ModelContext) -> BaseEstimator:
+    kind, unused = (MultinomialNB, "var_smoothing") if b.text_only else (GaussianNB, "alpha")
+    if unused in b.options and not within(b.options[unused], 0, math.inf):
+        raise ValueError(f"{unused} must be a number, 0 or more")
+    return kind(**{name: value for name, value in b.options.items() if name != unused})
 
 
-def _boosted(kind: type[BaseEstimator]) -> Callable[[Brief], BaseEstimator]:
-    def make(b: Brief) -> BaseEstimator:
+def _boosted(kind: type[BaseEstimator]) -> Callable[[ModelContext], BaseEstimator]:
+    def make(b: ModelContext) -> BaseEstimator:
         settings = b.seeded
-        return kind(DecisionTreeClassifier(max_depth=settings.pop("max_depth")), **settings)
+        tree = DecisionTreeClassifier(max_depth=settings.pop("max_depth"))
+        return kind(**{"estimator": tree} | settings)
 
     return make
 
@@ -94,26 +96,22 @@ def _converged(fitted: Any) -> str | None:
     return "Logistic regression stopped before it converged. Less flexibility helps." if stopped else None
 
 
-def _network(b: Brief) -> BaseEstimator:
+def _network(b: ModelContext) -> BaseEstimator:
     settings = b.seeded
-    return Network(sizes_of(settings.pop("layers")), positive=b.classes.index(b.positive), **settings)
+    network = Network(parse_sizes(settings.pop("layers")), positive=b.positive, **settings)
+    check_settings(network)
+    return network
 
 
-def _autoencoder(b: Brief) -> BaseEstimator:
-    layers = sizes_of(b.options["layers"])
-    network = MLPRegressor(
-        hidden_layer_sizes=layers,
-        learning_rate_init=0.01,
-        max_iter=b.options["epochs"],
-        tol=1e-3,
-        n_iter_no_change=5,
-        random_state=b.seed,
-    )
-    return AnomalyScorer(network, b.majority)
+def _autoencoder(b: ModelContext) -> BaseEstimator:
+    settings = b.seeded
+    own = {"hidden_layer_sizes": parse_sizes(settings.pop("layers")), "max_iter": settings.pop("epochs")}
+    quick = {"learning_rate_init": 0.01, "tol": 1e-3, "n_iter_no_change": 5}
+    return AnomalyScorer(MLPRegressor(**own | quick | settings), b.majority)
 
 
 def _trees(default: int, label: str = "Trees", name: str = "n_estimators") -> Option:
-    return Option(name, label, default, "More are steadier, and slower.", 1, 1000)
+    return Option(name, label, default, "More are repeat_if_few, and slower.", 1, 1000)
 
 
 def _depth(default: int, low: int = 0) -> Option:
@@ -154,7 +152,7 @@ _ENTRIES = (
         family="Standard",
         explanation="A weighted sum of the columns. Fast, and its probabilities are usually honest.",
         options=(STRENGTH,),
-        make=lambda b: LogisticRegression(max_iter=1000, **b.seeded),
+        make=lambda b: LogisticRegression(**{"max_iter": 1000} | b.seeded),
         remark=_converged,
         effort=Effort(0.05),
     ),
@@ -223,7 +221,7 @@ _ENTRIES = (
         make=lambda b: KNeighborsClassifier(**b.options),
         takes_weights=False,
         effort=Effort(quadratic=1.5),
-        mend="Use fewer neighbours, or a sampler that keeps more rows.",
+        advice="Use fewer neighbours, or a sampler that keeps more rows.",
     ),
     Model(
         id="svm",
@@ -254,7 +252,7 @@ _ENTRIES = (
         label="Majority-class dummy",
         family="Classic",
         explanation="Ignores the columns: every row scores the class's share. The floor to beat.",
-        make=lambda b: DummyClassifier(),
+        make=lambda b: DummyClassifier(**b.seeded),
         effort=Effort(0),
     ),
     Model(
@@ -302,11 +300,11 @@ _ENTRIES = (
         explanation="AdaBoost with a fresh undersampling before each tree.",
         # At the library's rate of 1 and depth of 1, boosting gives up after a handful of trees.
         options=(_trees(50), _rate(0.05), _depth(3, low=1)),
-        make=_boosted(balanced.RUSBoostClassifier),
+        make=_boosted(RUSBoost),
         gives_probabilities=False,
         remark=_rounds_kept,
         effort=Effort(2),
-        mend="Its first tree was no better than chance. Use deeper trees, no weights, or the balanced forest.",
+        advice="No first tree was better than chance. Use deeper trees, no weights, or the balanced forest.",
     ),
     Model(
         id="isolation_forest",
@@ -341,3 +339,20 @@ _ENTRIES = (
 )
 
 MODELS: Mapping[str, Model] = {entry.id: entry for entry in _ENTRIES}
+
+
+def model_entry(model: str | Snapshot) -> Model:
+    """The registry's entry, or one for a user's own classifier."""
+    if isinstance(model, str):
+        return MODELS[model]
+    own = model.copy()
+    return Model(
+        id=type(own).__name__,
+        label=repr(model),
+        family="Your own",
+        explanation="",
+        make=lambda b: seeded(model.copy(), b.seed).set_params(**b.options),
+        takes_weights=has_fit_parameter(own, "sample_weight"),
+        gives_probabilities=hasattr(own, "predict_proba"),
+        effort=Effort(2),
+    )

@@ -5,20 +5,20 @@ could differ from scikit-learn (a tie, or a shortlist that rounding may have cut
 Large sets of texts are the exception: most have several rows equally near, and any of those is taken.
 """
 
+import copy
 import hashlib
 from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
-from cachetools import cached
 from scipy import sparse
 from sklearn.neighbors import NearestNeighbors
 from sklearn.utils.extmath import row_norms
 
-from imbcore.cache import resamplings
-from imbcore.techniques.encoding import dense
+from imbcore.cache import Memo
+from imbcore.runtime import checkpoint
+from imbcore.techniques.preprocessing import dense
 from imbcore.values import Array, Matrix
-from imbcore.workers import checkpoint
 
 SHARED_DEPTH = 4  # serves Tomek links and ENN alike
 SPARE = 2
@@ -28,7 +28,16 @@ CELLS_AT_ONCE = 2**21
 
 
 class FastNeighbours(NearestNeighbors):
-    """What imbalanced-learn's samplers need of a neighbour estimator."""
+    """What imbalanced-learn's samplers need of a neighbour estimator. Searches that `memo` has seen are free."""
+
+    memo = Memo()
+
+    def sharing(self, memo: Memo) -> Self:
+        self.memo = memo
+        return self
+
+    def __sklearn_clone__(self) -> Self:
+        return copy.copy(self)
 
     def fit(self, X: Matrix, y: object = None) -> Self:
         self.rows_ = X
@@ -41,7 +50,8 @@ class FastNeighbours(NearestNeighbors):
         # A k-d tree wins in few dimensions, and a few texts take no time.
         if width <= 6 or depth > min(30, size) or (is_text and size < MANY_TEXTS):
             return NearestNeighbors(n_neighbors=k).fit(rows).kneighbors(X, return_distance=return_distance)
-        squares, found, slack = _shortlist(*((rows, X) if is_text else (dense(rows), dense(X))), depth)
+        search = (rows, X, depth) if is_text else (dense(rows), dense(X), depth)
+        squares, found, slack = self.memo(_contents(*search), lambda: _shortlist(*search))
         tied = (np.diff(squares[:, : k + 1]) <= 1e-5 * slack[:, None]).any(axis=1)
         unsure = np.flatnonzero((tied | (squares[:, -1] - squares[:, k - 1] <= slack)) & (not is_text))
         distances, found = np.sqrt(squares[:, :k]), found[:, :k].astype(np.intp)
@@ -55,7 +65,6 @@ def _contents(rows: Matrix, queries: Matrix, depth: int) -> tuple[object, ...]:
     return (*(hashlib.sha256(np.ascontiguousarray(it).data).digest() for it in arrays), rows.shape, depth)
 
 
-@cached(resamplings.entries, key=_contents, condition=resamplings.condition)
 def _shortlist(rows: Matrix, queries: Matrix, depth: int) -> tuple[Array, Array, Array]:
     """Each query's likely nearest rows with their exact squared distances, and how far float32 may be off."""
     size, count = rows.shape[0], queries.shape[0]

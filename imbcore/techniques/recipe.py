@@ -2,80 +2,117 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeAlias
+from typing import Any
 
-from imbcore.data.task import Task
+import numpy as np
+from imblearn.over_sampling import SMOTENC
+
+from imbcore.data.task import Task, schema_of
+from imbcore.data.validation import Validation
 from imbcore.errors import ImbcoreError
 from imbcore.techniques.calibration import CALIBRATIONS
-from imbcore.techniques.entries import Entry, within
-from imbcore.techniques.models import MODELS, Model
-from imbcore.techniques.resampling import Sampling
-from imbcore.techniques.samplers import SAMPLERS, Sampler
-from imbcore.values import Frozen, Label, listed
-
-Weights: TypeAlias = str | float | Mapping[Label, float] | None
-
-LIMITS = {"ratio": (0.001, 1.0), "grow": (1.0, 1000.0), "weights": (0.001, 100_000.0)}
-TUNABLE = {"ratio": "ratio", "grow": "growth factor", "weights": "class weight"}
+from imbcore.techniques.goals import COMPARABLE, Goal
+from imbcore.techniques.models import MODELS, Model, ModelContext, model_entry
+from imbcore.techniques.pipeline import ImbalancedClassifier, Tuning
+from imbcore.techniques.preprocessing import Preprocessing
+from imbcore.techniques.registry import Entry
+from imbcore.techniques.resampling import TUNABLE, Sampling, check_amount
+from imbcore.techniques.samplers import Sampler
+from imbcore.techniques.weights import Weights
+from imbcore.values import Frozen, Snapshot, freeze, thaw
+from imbcore.wording import listed
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """Settings that have no effect are reset, so that recipes that do the same thing are equal.
+    """A technique for class imbalance, and a model.
 
-    `ratio` is minority / majority after resampling; `grow` multiplies the minority's own size instead.
-    `weights` is None, "balanced", the positive class's weight, or {label: weight}. `tune` names one of
-    those three settings, to be chosen for the metric `tune_for` by validation inside each training fold.
+    Settings that have no effect are reset, so that recipes that do the same thing are equal. Objects are copied
+    when the recipe is made, so changing them later does not change it.
+
+    Parameters
+    ----------
+    sampler : str or imbalanced-learn sampler, default="none"
+        A key of `SAMPLERS`, or your own object.
+    ratio : float, default=1.0
+        Minority rows for each majority row after resampling.
+    weights : None, "balanced", float or dict
+        The positive class's weight, or ``{label: weight}``. They are computed after resampling.
+    model : str or scikit-learn classifier, default="logistic"
+        A key of `MODELS`, or your own object.
+    grow : float, optional
+        In place of `ratio`: how many times its own size the minority class becomes.
+    sampler_options, model_options : dict
+        A model takes any parameter of its library's estimator.
+    weight_column : str, optional
+        A column that weights each training row.
+    calibration : {"none", "prior", "sigmoid", "isotonic"}, default="none"
+    tune : {"ratio", "grow", "weights"}, optional
+        A setting to choose by three inner folds of each training fold.
+    tune_for : str or Goal, default="f1"
+        The metric that chooses it. A `Goal` also carries F-beta's beta, or the costs.
+
+    Examples
+    --------
+    >>> Recipe("smote", ratio=0.5, model="forest").label
+    'Random forest · SMOTE to 0.5'
     """
 
-    sampler: str = "none"
+    sampler: Any = "none"
     ratio: float = 1.0
     weights: Weights = None
-    model: str = "logistic"
+    model: Any = "logistic"
     grow: float | None = None
     sampler_options: Mapping[str, Any] = field(default_factory=Frozen)
     model_options: Mapping[str, Any] = field(default_factory=Frozen)
     weight_column: str | None = None
     calibration: str = "none"
     tune: str | None = None
-    tune_for: str = "f1"
+    tune_for: str | Goal = "f1"
 
     def __post_init__(self) -> None:
-        def settle(name: str, value: object) -> None:
-            object.__setattr__(self, name, value)
+        sampling, fields = Sampling.of(self.sampler, self.ratio, self.grow, self.sampler_options), vars(self)
+        fields.update(sampler=sampling.sampler, ratio=sampling.ratio, grow=sampling.grow)
+        fields.update(sampler_options=sampling.options, calibration=self.calibration or "none")
+        if self.calibration not in CALIBRATIONS:
+            raise ImbcoreError(f'There is no calibration "{self.calibration}". Use {listed(CALIBRATIONS)}.')
 
-        settle("sampler", self.sampler or "none")
-        settle("calibration", self.calibration or "none")
-        for name, known in {"sampler": SAMPLERS, "model": MODELS, "calibration": CALIBRATIONS}.items():
-            if getattr(self, name) not in known:
-                raise ImbcoreError(f'There is no {name} "{getattr(self, name)}". Use {listed(known, 30)}.')
-        sampler = SAMPLERS[self.sampler]
-        settle("sampler_options", sampler.changed(self.sampler_options or {}))
-        settle("model_options", MODELS[self.model].changed(self.model_options or {}))
-
-        ratio = _number("ratio", 1.0 if self.ratio is None else self.ratio)
-        grow = None if self.grow is None else _number("grow", self.grow)
-        if (grow or self.tune == "grow") and sampler.takes_ratio and not sampler.takes_factor:
-            raise ImbcoreError(f"{sampler.label} adds no rows, so it has no growth factor. Give it a ratio.")
-        both = sampler.first is not None and sampler.action == "cuts"
-        settle("grow", (grow or (2.0 if both else None)) if sampler.takes_factor else None)
-        settle("ratio", ratio if sampler.takes_ratio and (both or not self.grow) else 1.0)
+        if any(hasattr(self.model, it) for it in ("predict_proba", "decision_function")) and _is_estimator(self.model):
+            fields["model"] = freeze(self.model)
+        if not isinstance(self.model, Snapshot) and self.model not in list(MODELS):
+            raise ImbcoreError(
+                f'There is no model "{self.model}". Use a scikit-learn classifier that has predict_proba or '
+                f"decision_function, or {listed(MODELS, 30)}."
+            )
+        fields["model_options"] = self.model_entry.changed(self.model_options or {})
 
         if isinstance(self.weights, Mapping):
-            each = {label: _number("weights", weight) for label, weight in self.weights.items()}
-            settle("weights", Frozen(each) or None)
+            fields["weights"] = (
+                Frozen({label: check_amount("weights", it) for label, it in self.weights.items()}) or None
+            )
         elif self.weights not in (None, "balanced"):
-            settle("weights", None if self.weights == 1 else _number("weights", self.weights))
-        if self.tune not in (None, *TUNABLE) or (self.tune in ("ratio", "grow") and not sampler.takes_ratio):
-            raise ImbcoreError(f'{sampler.label} has no "{self.tune}" to tune. Tune "weights" instead.')
+            fields["weights"] = None if self.weights == 1 else check_amount("weights", self.weights)
+        entry = sampling.entry
+        if not {None: True, "weights": True, "ratio": entry.takes_ratio, "grow": entry.takes_factor}.get(self.tune):
+            raise ImbcoreError(f'{entry.label} has no "{self.tune}" to tune. Tune "weights" instead.')
+        if isinstance(self.tune_for, Goal) and self.tune_for == Goal(self.tune_for.aim):
+            fields["tune_for"] = self.tune_for.aim
+
+    def __repr__(self) -> str:
+        default = vars(Recipe())
+        return f"Recipe({', '.join(f'{name}={it!r}' for name, it in vars(self).items() if it != default[name])})"
 
     @property
     def sampling(self) -> Sampling:
         return Sampling(self.sampler, self.ratio, self.grow, Frozen(self.sampler_options))
 
     @property
-    def untouched(self) -> "Recipe":
-        """The same model with no remedy for imbalance."""
+    def model_entry(self) -> Model:
+        return model_entry(self.model)
+
+    @property
+    def baseline(self) -> "Recipe":
+        """The same model with no technique for imbalance."""
         return Recipe(model=self.model, model_options=self.model_options)
 
     @property
@@ -88,13 +125,13 @@ class Recipe:
         return replace(self, tune=None, tune_for=Recipe.tune_for, **changes)
 
     @property
-    def remedy(self) -> str:
+    def technique(self) -> str:
         """What is done about the imbalance, in a few words."""
         parts = []
         if self.sampler != "none":
             amounts = [f"× {self.grow:g}"] if self.grow and self.tune != "grow" else []
             amounts += [f"to {self.ratio:g}"] if self.ratio != 1 and self.tune != "ratio" else []
-            parts.append(" ".join([_named(SAMPLERS[self.sampler], self.sampler_options), *amounts]))
+            parts.append(" ".join([_name(self.sampling.entry, self.sampler_options), *amounts]))
         if isinstance(self.weights, Mapping):
             parts.append("weights " + ", ".join(f"{label} {each:g}" for label, each in self.weights.items()))
         elif self.weights is not None and self.tune != "weights":
@@ -110,33 +147,29 @@ class Recipe:
 
     @property
     def model_name(self) -> str:
-        return _named(MODELS[self.model], self.model_options)
+        return _name(self.model_entry, self.model_options)
 
     @property
     def label(self) -> str:
-        return f"{self.model_name} · {self.remedy}"
+        return f"{self.model_name} · {self.technique}"
 
     @property
     def complexity(self) -> tuple[int, int]:
         """Orders recipes from the simplest to explain and maintain to the most involved."""
-        sampler = SAMPLERS[self.sampler]
+        sampler = self.sampling.entry
         steps = 0 if sampler.make is None else 2 + (not sampler.id.startswith("random")) + 2 * bool(sampler.first)
         steps += self.is_weighted + 2 * bool(self.tune) + (self.calibration != "none")
-        return steps, list(MODELS).index(self.model)
+        return steps, [*MODELS, self.model].index(self.model)
 
 
-def _number(name: str, value: Any) -> float:
-    low, high = LIMITS[name]
-    if not within(value, low, high):
-        also = 'None, "balanced" or ' if name == "weights" else ""
-        raise ImbcoreError(f"The {TUNABLE[name]} must be {also}a number from {low:g} to {high:,g}, not {value!r}.")
-    return float(value)
+def _is_estimator(value: Any) -> bool:
+    return hasattr(value, "get_params") and not isinstance(value, type)
 
 
-def _named(entry: Entry, changed: Mapping[str, Any]) -> str:
-    labels = {option.id: option.label for option in entry.options}
+def _name(entry: Entry, changed: Mapping[str, Any]) -> str:
+    labels = {option.id: option.label.lower() for option in entry.options}
     details = [
-        labels[name].lower() + ("" if value is True else f" {value:g}" if type(value) is float else f" {value}")
+        labels.get(name, name) + ("" if value is True else f" {value:g}" if type(value) is float else f" {value}")
         for name, value in changed.items()
     ]
     return entry.label + (f" ({'; '.join(details)})" if details else "")
@@ -152,18 +185,79 @@ def why_not(entry: Sampler | Model, task: Task) -> str | None:
 
 
 def check_sampling(sampling: Sampling, task: Task) -> None:
-    sampler = SAMPLERS[sampling.sampler]
-    if reason := why_not(sampler, task):
-        raise ImbcoreError(f"{sampler.label} {reason}. Use random undersampling, or ignore the text columns.")
+    if reason := why_not(sampling.entry, task):
+        raise ImbcoreError(f"{sampling.entry.label} {reason}. Use random undersampling, or ignore the text columns.")
     if sampling.options.get("jitter") and task.columns_of("text"):
         raise ImbcoreError("Jitter adds noise to numbers, and cannot take free text. Set it to 0.")
+    if isinstance(own := thaw(sampling.sampler), SMOTENC) and not isinstance(own.categorical_features, str):
+        names = [it for it in own.categorical_features if isinstance(it, str) and task.kinds.get(it) != "category"]
+        if names:
+            raise ImbcoreError(f"SMOTENC takes the task's categories. Give {listed(names)} that kind in `kinds`.")
 
 
-def check_fits(recipe: Recipe, task: Task) -> None:
-    """Refuse a recipe that cannot work on this task, before any fitting."""
+def tuning_values(task: Task, setting: str) -> list[float]:
+    """A few values of a tunable setting, from doing nothing to full balance."""
+    imbalance = max(task.counts.max() / task.counts[task.positive_code], 2)
+    steps = np.geomspace(1, imbalance, 6)
+    if setting == "ratio":
+        return sorted({max(0.001, float(f"{step / imbalance:.2g}")) for step in steps[1:]})
+    return sorted({1.0, 2.0} | {min(1000.0, float(f"{step:.2g}" if step > 10 else round(step))) for step in steps})
+
+
+def preprocessing_of(task: Task) -> Preprocessing:
+    return Preprocessing(task.choices.fill, task.choices.fill_value, task.choices.stop_words, task.choices.lemmatise)
+
+
+def make_pipeline(task: Task, recipe: Recipe | None = None, plan: Validation | None = None) -> ImbalancedClassifier:
+    """Build the recipe as an unfitted scikit-learn estimator on the table's raw columns.
+
+    Parameters
+    ----------
+    task : Task
+        Gives the schema, the features and the classes. None of its rows are learned from.
+    recipe : Recipe, optional
+        By default, logistic regression with no technique.
+    plan : Validation, optional
+        Gives the seed, and the groups or times for any inner folds. By default, ``task.validation``.
+
+    Returns
+    -------
+    ImbalancedClassifier
+
+    Examples
+    --------
+    >>> pipeline = make_pipeline(task, Recipe("smote"))
+    >>> search = GridSearchCV(pipeline, {"ratio": [0.2, 1.0], "model__C": [0.1, 1]}, scoring="roc_auc")
+    >>> search.fit(task.frame, task.frame[task.target])
+    """
+    recipe, plan, schema = recipe or Recipe(), (plan or task.validation).once, schema_of(task)
     check_sampling(recipe.sampling, task)
-    model = MODELS[recipe.model]
-    if reason := why_not(model, task):
-        raise ImbcoreError(f"{model.label} {reason}. Choose one class against the rest on the Data page.")
-    if recipe.is_weighted and not model.takes_weights:
-        raise ImbcoreError(f"{model.label} takes no weights. Set them to none, or use a sampler instead.")
+    if reason := why_not(entry := recipe.model_entry, task):
+        raise ImbcoreError(f"{entry.label} {reason}. Choose one class against the rest on the Data page.")
+    if recipe.is_weighted and not entry.takes_weights:
+        raise ImbcoreError(f"{entry.label} takes no weights. Set them to none, or use a sampler instead.")
+    tuning = None
+    if recipe.tune:
+        goal = Goal(recipe.tune_for) if isinstance(recipe.tune_for, str) else recipe.tune_for
+        if goal.aim not in COMPARABLE:
+            raise ImbcoreError(f'A setting cannot be tuned for "{goal.aim}". Use {listed(COMPARABLE, 20)}.')
+        tuning = Tuning(recipe.tune, tuple(tuning_values(task, recipe.tune)), goal)
+
+    has_numbers = any(it.is_flag or it.kind in ("number", "date") for it in schema.columns)
+    text_only, options = bool(task.columns_of("text")) and not has_numbers, entry.settings(recipe.model_options)
+    return ImbalancedClassifier(
+        schema,
+        task.labels,
+        entry.make(ModelContext(options, plan.seed, task.positive_code, int(task.counts.argmax()), text_only)),
+        sampler=thaw(recipe.sampler),
+        ratio=recipe.ratio,
+        grow=recipe.grow,
+        sampler_options=dict(recipe.sampler_options) or None,
+        weights=recipe.weights,
+        weight_column=recipe.weight_column,
+        calibration=recipe.calibration,
+        tuning=tuning,
+        preprocessing=preprocessing_of(task),
+        validation=replace(plan, given=plan.given and replace(plan.given, pairs=())),
+        copies_together=task.choices.copies_together,
+    )

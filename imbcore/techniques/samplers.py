@@ -9,21 +9,23 @@ from imblearn import under_sampling as under
 from imblearn.base import BaseSampler
 
 from imbcore.memory import require_memory
-from imbcore.techniques.entries import Effort, Entry, Option
-from imbcore.techniques.request import Request
-from imbcore.techniques.variants import CopyEvenly
+from imbcore.options import Option
+from imbcore.techniques.fast_samplers import CopyEvenly
+from imbcore.techniques.registry import Effort, Entry, seeded
+from imbcore.techniques.sampler_context import SamplerContext
+from imbcore.values import Snapshot
 
 
 @dataclass(frozen=True, kw_only=True)
 class Sampler(Entry):
     """`first` names a sampler that runs before this one's own step."""
 
-    make: Callable[[Request], BaseSampler] | None
-    action: Literal["grows", "cuts", "cleans", "cleans all"] | None
+    make: Callable[[SamplerContext], BaseSampler] | None
+    action: Literal["grows", "cuts", "cleans", "cleans all", "own"] | None
     first: str | None = None
     interpolates: bool = False
     takes_text: bool = True
-    mend: str = "Try SMOTE or a random sampler instead."
+    advice: str = "Try SMOTE or a random sampler instead."
 
     @property
     def takes_factor(self) -> bool:
@@ -38,13 +40,13 @@ def _pairwise(rows: int, others: int, name: str) -> None:
     require_memory(24 * rows * others, f"{name} on this table", "Use another sampler or a sample")
 
 
-def _random_over(r: Request) -> BaseSampler:
+def _random_over(r: SamplerContext) -> BaseSampler:
     if r.options.get("jitter"):
         return over.RandomOverSampler(shrinkage=r.options["jitter"], **r.shared)
     return (CopyEvenly if r.by_factor else over.RandomOverSampler)(**r.shared)
 
 
-def _smote(r: Request) -> BaseSampler:
+def _smote(r: SamplerContext) -> BaseSampler:
     layout, settings = r.layout, r.shared | r.within_class()
     if layout.words or not layout.has_categories:
         return over.SMOTE(**settings)
@@ -52,11 +54,10 @@ def _smote(r: Request) -> BaseSampler:
         most = max(r.counts[label] for label in r.strategy)
         _pairwise(most, most, "SMOTE for categories")
         return over.SMOTEN(**settings)
-    end = layout.continuous + layout.flags + len(layout.blocks)
-    return over.SMOTENC(list(range(layout.continuous, end)), **settings)
+    return over.SMOTENC(layout.code_columns, **settings)
 
 
-def _kmeans_smote(r: Request) -> BaseSampler:
+def _kmeans_smote(r: SamplerContext) -> BaseSampler:
     # The library wants clusters that are half minority, which real tables seldom have. Above average will do.
     share = r.fewest_growing / sum(r.counts.values())
     clusters = max(1, min(r.options["clusters"], r.fewest_growing // (2 * r.options["k_neighbors"] + 2)))
@@ -65,7 +66,7 @@ def _kmeans_smote(r: Request) -> BaseSampler:
     return over.KMeansSMOTE(kmeans_estimator=clusters, cluster_balance_threshold=share, **settings)
 
 
-def _near_miss(r: Request) -> BaseSampler:
+def _near_miss(r: SamplerContext) -> BaseSampler:
     fewest = min(r.counts.values())
     if r.options["version"] == 2:
         _pairwise(max(r.counts.values()), fewest, "NearMiss 2")
@@ -73,7 +74,7 @@ def _near_miss(r: Request) -> BaseSampler:
     return under.NearMiss(sampling_strategy=r.strategy, version=r.options["version"], **neighbours)
 
 
-def _editing(kind: type[BaseSampler]) -> Callable[[Request], BaseSampler]:
+def _editing(kind: type[BaseSampler]) -> Callable[[SamplerContext], BaseSampler]:
     return lambda r: kind(sampling_strategy=r.strategy, **r.among_all())
 
 
@@ -117,7 +118,7 @@ _ENTRIES = (
         make=_smote,
         action="grows",
         interpolates=True,
-        mend="Try random oversampling instead.",
+        advice="Try random oversampling instead.",
     ),
     Sampler(
         id="adasyn",
@@ -129,7 +130,7 @@ _ENTRIES = (
         action="grows",
         interpolates=True,
         effort=RARE_SEARCH,
-        mend="It needs classes that overlap, and room to add rows. Raise the amount, or use SMOTE.",
+        advice="It needs classes that overlap, and room to add rows. Raise the amount, or use SMOTE.",
     ),
     Sampler(
         id="borderline_smote",
@@ -152,7 +153,7 @@ _ENTRIES = (
         action="grows",
         interpolates=True,
         effort=Effort(quadratic=10),
-        mend="It needs rare rows that have rare neighbours. Use more border rows, or plain SMOTE.",
+        advice="It needs rare rows that have rare neighbours. Use more border rows, or plain SMOTE.",
     ),
     Sampler(
         id="kmeans_smote",
@@ -167,7 +168,7 @@ _ENTRIES = (
         action="grows",
         interpolates=True,
         effort=Effort(0.3),
-        mend="It needs a cluster with several rare rows. Use fewer clusters, or plain SMOTE.",
+        advice="It needs a cluster with several rare rows. Use fewer clusters, or plain SMOTE.",
     ),
     Sampler(
         id="random_under",
@@ -233,7 +234,7 @@ _ENTRIES = (
         make=_editing(under.EditedNearestNeighbours),
         action="cleans",
         effort=SEARCH,
-        mend=GENTLER,
+        advice=GENTLER,
     ),
     Sampler(
         id="repeated_enn",
@@ -244,7 +245,7 @@ _ENTRIES = (
         make=_editing(under.RepeatedEditedNearestNeighbours),
         action="cleans",
         effort=Effort(quadratic=5),
-        mend=GENTLER,
+        advice=GENTLER,
     ),
     Sampler(
         id="all_knn",
@@ -255,7 +256,7 @@ _ENTRIES = (
         make=_editing(under.AllKNN),
         action="cleans",
         effort=Effort(quadratic=15),
-        mend=GENTLER,
+        advice=GENTLER,
     ),
     Sampler(
         id="neighbourhood_cleaning",
@@ -266,7 +267,7 @@ _ENTRIES = (
         make=_editing(under.NeighbourhoodCleaningRule),
         action="cleans",
         effort=Effort(quadratic=1.5),
-        mend=GENTLER,
+        advice=GENTLER,
     ),
     Sampler(
         id="condensed_nn",
@@ -276,7 +277,7 @@ _ENTRIES = (
         make=lambda r: under.CondensedNearestNeighbour(**r.shared),
         action="cleans",
         effort=Effort(60, 200),
-        mend="It does this where the classes are well apart. Try random undersampling instead.",
+        advice="It does this where the classes are well apart. Try random undersampling instead.",
     ),
     Sampler(
         id="one_sided_selection",
@@ -286,7 +287,7 @@ _ENTRIES = (
         make=lambda r: under.OneSidedSelection(**r.shared),
         action="cleans",
         effort=Effort(quadratic=5),
-        mend="It does this where the classes are well apart. Try Tomek links instead.",
+        advice="It does this where the classes are well apart. Try Tomek links instead.",
     ),
     Sampler(
         id="random_both",
@@ -307,7 +308,7 @@ _ENTRIES = (
         make=_editing(under.EditedNearestNeighbours),
         action="cleans all",
         effort=SEARCH,
-        mend="Use fewer cleaning neighbours, or SMOTE + Tomek.",
+        advice="Use fewer cleaning neighbours, or SMOTE + Tomek.",
     ),
     Sampler(
         id="smote_tomek",
@@ -323,3 +324,18 @@ _ENTRIES = (
 )
 
 SAMPLERS: Mapping[str, Sampler] = {entry.id: entry for entry in _ENTRIES}
+FAMILIES = {"over-sampling": "Adds", "under-sampling": "Removes", "clean-sampling": "Cleans"}
+
+
+def sampler_entry(sampler: str | Snapshot) -> Sampler:
+    """The registry's entry, or one for a user's own sampler."""
+    if isinstance(sampler, str):
+        return SAMPLERS[sampler]
+    own = sampler.copy()
+
+    def make(r: SamplerContext) -> BaseSampler:
+        made = seeded(sampler.copy(), r.seed)
+        return made.set_params(categorical_features=r.layout.code_columns) if isinstance(made, over.SMOTENC) else made
+
+    family = FAMILIES.get(getattr(own, "_sampling_type", ""), "Both")
+    return Sampler(id=type(own).__name__, label=repr(sampler), family=family, explanation="", make=make, action="own")

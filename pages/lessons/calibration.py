@@ -3,6 +3,7 @@ import streamlit as st
 from imbcore import Recipe, Task, evaluate
 from imbcore.figures import curves
 from imbcore.figures.panel import series_of
+from imbcore.summaries.runs import describe_calibration
 from imbcore.techniques.calibration import CALIBRATIONS
 from pages.ui import jobs
 from pages.ui.charts import chart, place
@@ -21,7 +22,7 @@ def explore(task: Task) -> None:
     )
     recipes = {"Untouched": Recipe(), "Oversampled": Recipe("random_over", calibration=repair)}
     each = [series_of(jobs.run_of(task, recipe, View().plan), name) for name, recipe in recipes.items()]
-    say(curves.calibration_reading(each[1]))
+    say(describe_calibration(each[1].curve))
     with st.columns([2, 1])[0]:
         chart(curves.reliability(each).update_layout(height=420), "Reliability curve", at=place("reliability"))
 

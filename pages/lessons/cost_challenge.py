@@ -25,13 +25,13 @@ def hidden_cost(task: Task, recipe: Recipe, cut: float) -> float:
 def explore(task: Task) -> None:
     recipe = pick("Remedy", REMEDIES, "All with logistic regression.")
     curve = jobs.result("Fitting", decide, task, recipe, COSTS).curve
-    chosen = Series(recipe.remedy, recipe_colour(recipe), curve)
+    chosen = Series(recipe.technique, recipe_colour(recipe), curve)
     metrics = ("cost", "recall", "precision")
     show(task, Panel(chosen, None, task.positive_name, task.negative_name, metrics, (), matrices=False, presets=()))
     entries = st.session_state.setdefault("challenge entries", [])
     if st.button("Score it on the hidden rows", type="primary", help="Your first entry is the honest one."):
         cost = hidden_cost(task, recipe, threshold())
-        entries.insert(0, (recipe.remedy, threshold(), cost, cost - measure(task)["par"]))
+        entries.insert(0, (recipe.technique, threshold(), cost, cost - measure(task)["par"]))
     if entries:
         table = pd.DataFrame(entries, columns=["Remedy", "Threshold", "Cost on the hidden rows", "Over par"])
         numbers = dict.fromkeys(table.columns[2:], st.column_config.NumberColumn(format="localized"))
@@ -39,7 +39,7 @@ def explore(task: Task) -> None:
 
 
 def measure(task: Task) -> Facts:
-    theory = round(COSTS.theoretical_threshold(task), 3)
+    theory = round(COSTS.theoretical_threshold(task.splitter), 3)
     costs = {"default": hidden_cost(task, Recipe(), 0.5), "par": hidden_cost(task, Recipe(), theory)}
     return {
         "miss": COSTS.miss,

@@ -1,11 +1,11 @@
 import streamlit as st
 
 from imbcore import Goal, Recipe, Task, Validation, decide, evaluate
-from imbcore.data.columns import summarise
-from imbcore.evaluation.metrics import Counts
-from imbcore.evaluation.training import PRESETS, Training, train_in_view
-from pages.ui import networks
+from imbcore.data.profile import summarise
+from imbcore.evaluation.network_training import PRESETS, Training, train_in_view
+from imbcore.metrics import Counts
 from pages.ui.lesson import Facts, Lesson, Step, panel, pick
+from pages.ui.network import training
 from pages.ui.view import Source, View
 
 BALANCED, FLOOR = Recipe(weights="balanced"), Goal("recall", floor=0.8)
@@ -80,7 +80,7 @@ STEPS = (
         answers=("Few of them", "About half", "Most of them"),
         try_this="Watch the validation loss of the plain network turn upwards. Then try the other presets: which "
         "stop that, and which raise recall?",
-        explore=lambda task: networks.watch(
+        explore=lambda task: training.watch(
             task,
             pick("Preset", PRESETS, "Each differs from Plain in one way."),
             Validation(),

@@ -4,9 +4,9 @@ import streamlit as st
 
 from imbcore import Recipe, Task, Validation, evaluate, resample
 from imbcore.cache import results
-from imbcore.evaluation.metrics import Curve
 from imbcore.figures import curves
 from imbcore.figures.style import GREY, POSITIVE
+from imbcore.metrics import Curve
 from pages.ui import jobs, shell
 from pages.ui.charts import chart
 from pages.ui.lesson import Facts, Lesson, Step, pick

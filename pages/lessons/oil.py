@@ -3,10 +3,11 @@ from collections.abc import Callable
 import streamlit as st
 
 from imbcore import Goal, Recipe, Task, Validation, compare, sweep
-from imbcore.data.columns import summarise
+from imbcore.data.profile import summarise
 from imbcore.data.task import Choices
 from imbcore.values import Frozen
-from pages.ui import jobs, studies
+from pages.ui import jobs
+from pages.ui.compare import studies
 from pages.ui.lesson import Facts, Lesson, Step
 from pages.ui.view import Source, View
 

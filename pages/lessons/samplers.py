@@ -2,8 +2,9 @@ import streamlit as st
 
 from imbcore import SAMPLERS, Recipe, Task
 from imbcore.data.generated import Shape
-from imbcore.evaluation.inspection import Picture, picture
+from imbcore.evaluation.resampled_table import Picture, picture
 from imbcore.figures import resampled
+from imbcore.summaries.tables import describe_resampling, describe_sizes
 from pages.ui.charts import chart, place
 from pages.ui.lesson import Facts, Lesson, Step, pick
 from pages.ui.text import say
@@ -23,10 +24,10 @@ def explore(task: Task) -> None:
         "Each aims for equal classes, except Tomek links.",
     )
     drawn = pictured(task, sampler)
-    say(resampled.reading(task, drawn, SAMPLERS[sampler].label))
+    say(describe_resampling(task, drawn, SAMPLERS[sampler].label))
     for column, stage in zip(st.columns(2), ("Before", "After"), strict=True):
         with column:
-            st.markdown(f"**{stage}:** {resampled.sizes(drawn, stage == 'After')}")
+            st.markdown(f"**{stage}:** {describe_sizes(drawn, stage == 'After')}")
             chart(resampled.scatter(task, drawn, stage == "After", None, 0.5), stage, stage, place(stage))
 
 

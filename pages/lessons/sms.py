@@ -2,8 +2,7 @@ import streamlit as st
 
 from imbcore import Recipe, Task, Validation, evaluate
 from imbcore.data.task import Choices
-from imbcore.evaluation.fitting import prepared
-from imbcore.evaluation.folds import whole
+from imbcore.evaluation.resampled_table import whole_table
 from imbcore.figures import classes
 from pages.ui import controls, jobs
 from pages.ui.charts import chart
@@ -16,7 +15,7 @@ HALF = Recipe("random_over", ratio=0.5)
 
 
 def words(task: Task) -> Facts:
-    _, X = prepared(task, whole(task, PLAN))
+    _, X = whole_table(task).encode()
     return {"columns": X.shape[1], "each": X.nnz / X.shape[0]}
 
 

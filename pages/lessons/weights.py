@@ -2,6 +2,7 @@ import streamlit as st
 
 from imbcore import Recipe, Task, evaluate
 from imbcore.figures import curves
+from imbcore.summaries.runs import describe_loss
 from pages.ui.charts import chart, place
 from pages.ui.lesson import Facts, Lesson, Step, panel, pick
 from pages.ui.text import say
@@ -16,7 +17,7 @@ def explore(task: Task) -> None:
     )
     panel(task, Recipe(weights=times), Recipe("random_over", grow=times))
     with st.columns(2)[0]:
-        say(curves.loss_reading(times, task.positive_name))
+        say(describe_loss(times, task.positive_name))
         loss = curves.weighted_loss(times, task.positive_name, task.negative_name).update_yaxes(range=(0, 40))
         chart(loss, "The loss of one row", at=place("loss"))
 

@@ -1,4 +1,4 @@
-"""The app's own browser components. Each is NAME.js beside this file, with NAME.css if it has a look."""
+"""The app's own browser components. Each is NAME.js in or under this folder, with NAME.css if it has a look."""
 
 from functools import cache
 from pathlib import Path
@@ -9,8 +9,8 @@ import streamlit as st
 
 @cache
 def _sources(name: str) -> dict[str, str]:
-    paths = {kind: Path(__file__).with_name(f"{name}.{kind}") for kind in ("js", "css")}
-    return {kind: path.read_text(encoding="utf-8") for kind, path in paths.items() if path.exists()}
+    paths = {kind: path for kind in ("js", "css") for path in Path(__file__).parent.rglob(f"{name}.{kind}")}
+    return {kind: path.read_text(encoding="utf-8") for kind, path in paths.items()}
 
 
 def mounted(name: str, data: dict[str, Any], **named: Any) -> None:

@@ -8,14 +8,18 @@ from typing import Any
 import streamlit as st
 
 from imbcore import MODELS, SAMPLERS, Run, Task
+from imbcore.cache import results
 from imbcore.data.generated import SHAPES
-from imbcore.evaluation.goals import GOAL_OPTIONS
 from imbcore.figures.classes import training_bars
+from imbcore.options import Option
+from imbcore.summaries.runs import effective_ratio
 from imbcore.techniques.calibration import CALIBRATIONS
-from imbcore.techniques.entries import Entry, Option
+from imbcore.techniques.goals import GOAL_OPTIONS
 from imbcore.techniques.models import Model
-from imbcore.techniques.recipe import LIMITS, why_not
-from imbcore.techniques.weights import amount_columns
+from imbcore.techniques.recipe import why_not
+from imbcore.techniques.registry import Entry
+from imbcore.techniques.resampling import LIMITS
+from imbcore.techniques.weights import holds_amounts
 from imbcore.values import Frozen
 from pages.ui import state
 from pages.ui.state import bound, control, update
@@ -98,7 +102,7 @@ def sampler(task: Task) -> None:
     st.caption(entry.explanation)
     if recipe.tune:
         about = "This setting is chosen inside each training fold. Turn this off to set it yourself."
-        bound(st.toggle, plain(recipe.remedy), "tuned", True, lambda _: update({"recipe.tune": None}), help=about)
+        bound(st.toggle, plain(recipe.technique), "tuned", True, lambda _: update({"recipe.tune": None}), help=about)
     if recipe.grow and recipe.tune != "grow":
         number_slider("Growth factor", "recipe.grow", FACTORS, "Times the rare class's own size.")
     if entry.takes_ratio and (not recipe.grow or entry.action == "cuts") and recipe.tune != "ratio":
@@ -159,6 +163,12 @@ def weights(task: Task, model: Model) -> None:
                 step=1.0,
                 format="%g",
             )
+
+
+@results
+def amount_columns(task: Task) -> list[str]:
+    """The columns that could give each row a weight or a cost."""
+    return [name for name in task.kinds if holds_amounts(task.frame[name])]
 
 
 def column_menu(label: str, path: str, task: Task, none: str, about: str) -> None:
@@ -238,4 +248,4 @@ def generator() -> None:
 def class_counts(task: Task, run: Run) -> None:
     st.html(training_bars(task, run))
     if run.recipe.is_weighted:
-        aside(f"Effective ratio with the weights: {run.effective_ratio(run.balance.weighted)}.")
+        aside(f"Effective ratio with the weights: {effective_ratio(run, run.balance.weighted)}.")

@@ -1,7 +1,7 @@
 """Every term that the app uses. Metrics and techniques come from their registries."""
 
 from imbcore import MODELS, SAMPLERS
-from imbcore.evaluation.metrics import METRICS
+from imbcore.metrics import METRICS
 from imbcore.techniques.calibration import CALIBRATIONS
 
 IDEAS = {

@@ -10,9 +10,9 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from imbcore import Recipe, Run, Task, Validation, evaluate
-from imbcore.evaluation.effort import ASK_FIRST_SECONDS, expected_seconds, rows_within
-from imbcore.evaluation.runs import finished_run
-from imbcore.workers import Abandoned, Watch, watching
+from imbcore.evaluation.cross_validation import finished_run
+from imbcore.evaluation.time_estimates import ASK_FIRST_SECONDS, expected_seconds, rows_within
+from imbcore.runtime import Abandoned, Watch, watching
 from pages.ui import state
 from pages.ui.navigation import frame
 from pages.ui.text import plain

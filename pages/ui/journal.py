@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 import streamlit as st
 
 from imbcore import Recipe, Task
-from imbcore.evaluation.decision import Decision, Look, look_at_final
-from imbcore.export.report import FinalTest
+from imbcore.evaluation.decision import Decision, FinalTest, Look, look_at_final
 
 
 @dataclass

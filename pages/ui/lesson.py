@@ -13,7 +13,8 @@ from imbcore import Recipe, Task, Validation
 from imbcore.cache import results
 from imbcore.figures.curves import Series
 from imbcore.figures.panel import Panel, series_of
-from pages.ui import jobs, live
+from pages.ui import jobs
+from pages.ui.live_panel import live
 from pages.ui.view import View
 
 T = TypeVar("T")
@@ -96,7 +97,7 @@ def panel(
     differ = baseline is not None and baseline.model != recipe.model
 
     def side(shown: Recipe) -> Series:
-        name = shown.model_name if differ or (baseline is None and shown == shown.untouched) else None
+        name = shown.model_name if differ or (baseline is None and shown == shown.baseline) else None
         return series_of(jobs.run_of(task, shown, plan.once), name)
 
     usual: dict[str, Any] = {"metrics": USUAL_METRICS, "charts": (), "presets": (("Back to 0.5", 0.5),)}

@@ -9,6 +9,7 @@ from typing import Any
 
 from imbcore import MODELS, SAMPLERS, ImbcoreError
 from imbcore.data.examples import examples
+from imbcore.techniques.registry import Entry
 from imbcore.values import Frozen
 from pages.ui.view import OPENING, UPLOAD, View
 
@@ -178,4 +179,6 @@ def _read(name: str, text: str, accepted: Mapping[str, Any]) -> dict[str, Any]:
     owner, _, option = name.partition(".")
     recipe, path = changed(View(), accepted).recipe, f"recipe.{owner}_options"
     entry = SAMPLERS[recipe.sampler] if owner == "sampler" else MODELS[recipe.model]
-    return {path: accepted.get(path, {}) | {option: _setting(text, entry.settings({})[option])}}
+    # Python may give a model any value that its library takes. A link is held to the controls' limits.
+    value = Entry.check(entry, option, _setting(text, entry.settings({})[option]))
+    return {path: accepted.get(path, {}) | {option: value}}

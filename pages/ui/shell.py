@@ -12,8 +12,8 @@ from cachetools import TTLCache, cached
 
 from imbcore import ImbcoreError, ReadOptions, Task, Validation, splits
 from imbcore.data.examples import RemoteFile, examples
-from imbcore.values import class_rows, counted, listed, percent
-from imbcore.workers import single_threaded_blas
+from imbcore.runtime import single_threaded_blas
+from imbcore.wording import class_rows, counted, listed, percent
 from pages.ui import links, navigation, state, tables
 from pages.ui.component import mounted
 from pages.ui.jobs import Halt
@@ -21,7 +21,7 @@ from pages.ui.navigation import frame
 from pages.ui.text import aside, plain
 from pages.ui.view import UPLOAD, Source
 
-single_threaded_blas()
+single_threaded_blas.__enter__()  # A server never lifts it.
 
 LARGE_TYPE = """<style>
 @media (min-width: 769px) {
@@ -40,7 +40,7 @@ def around_page(name: str) -> Iterator[None]:
     state.read_address()
     state.write_address(name)
     with st.container(key="unseen"):
-        mounted("manners", {"at": f"{name} {state.view().lesson} {state.view().step}"}, key="manners")
+        mounted("page_transitions", {"at": f"{name} {state.view().lesson} {state.view().step}"}, key="page_transitions")
     _sidebar_foot()
     for message in state.messages():
         frame().messages.warning(plain(message), icon=":material/warning:")

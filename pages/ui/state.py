@@ -9,7 +9,8 @@ import streamlit as st
 from cachetools import LRUCache
 
 from imbcore import ImbcoreError
-from imbcore.values import Frozen, listed
+from imbcore.values import Frozen
+from imbcore.wording import listed
 from pages.ui import links
 from pages.ui.view import UPLOAD, View
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from operator import attrgetter
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 from cachetools import LRUCache, cached
 
@@ -134,19 +135,8 @@ def _set_up_as_before(table: Table) -> tuple[Task, View | None]:
     return _built(table, Source(UPLOAD)), None
 
 
-def read_like(first: Table, contents: bytes, name: str) -> Table:
-    """A second file, whose numbers and dates are read as the first's were if it cannot settle them itself."""
-    try:
-        return read_table(contents, name)
-    except ImbcoreError:
-        return read_table(contents, name, ReadOptions(decimal=first.decided.decimal, day_first=first.decided.day_first))
-
-
 def use_final_file(name: str, contents: bytes) -> None:
-    try:
-        _use_final_table(read_like(table_of(state.view().source), contents, name))
-    except ImbcoreError as error:
-        state.notify(str(error))
+    _use_final_table(Table(name, pd.DataFrame(), source=contents))  # It is read by the first table's options.
 
 
 def _use_final_table(table: Table) -> None:

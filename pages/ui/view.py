@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 from imbcore import Goal, ImbcoreError, Recipe, Validation
 from imbcore.data.generated import Shape
 from imbcore.data.task import Choices
-from imbcore.evaluation.goals import AIMS, COMPARABLE
 from imbcore.evaluation.study import Study
-from imbcore.techniques.entries import within
+from imbcore.options import within
+from imbcore.techniques.goals import AIMS, COMPARABLE
 
 UPLOAD = "upload"
 

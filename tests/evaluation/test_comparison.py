@@ -8,10 +8,9 @@ import imbcore
 from imbcore import Goal, Recipe, Task, Validation
 from imbcore.data.generated import Shape, noise
 from imbcore.evaluation.comparison import compare_stepwise
-from imbcore.evaluation.folds import inner_splits
-from imbcore.evaluation.runs import setting_values
 from imbcore.evaluation.significance import Estimate, holm
 from imbcore.evaluation.study import STUDIES
+from imbcore.techniques.recipe import tuning_values
 from tests import tables
 
 
@@ -97,9 +96,9 @@ def test_results_arrive_one_recipe_at_a_time_with_baselines_first(task):
 def test_a_tuned_recipe_is_chosen_without_the_rows_that_score_it(task):
     run = imbcore.evaluate(task, Recipe(tune="weights", tune_for="balanced_accuracy"))
     fold = run.folds[0]
-    assert all(np.isin(part.test, fold.split.train).all() for part in inner_splits(task, fold.split))
+    assert all(np.isin(part.test, fold.split.train).all() for part in task.splitter.inner_folds(fold.split))
     alone, merits = Task.from_table(task.frame.iloc[fold.split.train]), {}
-    for weight in setting_values(task, "weights"):
+    for weight in tuning_values(task, "weights"):
         merits[weight] = imbcore.evaluate(alone, Recipe(weights=weight), Validation(3)).metrics()["balanced_accuracy"]
     assert fold.recipe.weights == max(merits, key=merits.get)
 
@@ -115,7 +114,7 @@ def test_a_sweep_and_a_learning_curve_agree_with_single_comparisons(task):
 
 
 def test_the_quick_study_has_each_remedy_once():
-    remedies = [recipe.remedy for recipe in STUDIES["Quick"].recipes()]
+    remedies = [recipe.technique for recipe in STUDIES["Quick"].recipes()]
     assert remedies == [
         "Untouched",
         "Balanced weights",

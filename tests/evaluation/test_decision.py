@@ -9,7 +9,8 @@ from sklearn import metrics
 import imbcore
 from imbcore import Goal, Recipe, Validation
 from imbcore.evaluation import decision
-from imbcore.evaluation.metrics import Counts, Curve
+from imbcore.metrics import Counts, Curve
+from imbcore.summaries.decisions import describe_caution, describe_decision, describe_shortfall
 
 ROWS = st.lists(st.tuples(st.booleans(), st.integers(0, 10), st.integers(0, 50)), min_size=2, max_size=14)
 
@@ -58,7 +59,7 @@ def test_costs_come_from_a_column_row_by_row(fraud):
     flagged = scores.score >= chosen.threshold
     expected = fraud.frame["amount"][scores.actual & ~flagged].sum() + 5 * (~scores.actual & flagged).sum()
     assert chosen.curve.at(chosen.threshold).cost == pytest.approx(expected)
-    assert Goal("cost", miss=9, alarm=1).theoretical_threshold(fraud) == pytest.approx(0.1)
+    assert Goal("cost", miss=9, alarm=1).theoretical_threshold(fraud.splitter) == pytest.approx(0.1)
 
 
 def test_the_headline_comes_from_rows_that_did_not_choose_the_threshold():
@@ -80,9 +81,9 @@ def test_with_one_split_the_honest_threshold_never_sees_the_test_rows(fraud):
 
 def test_an_unreachable_goal_says_how_close_one_can_get():
     curve = Curve.of(np.array([0.9, 0.9, 0.5, 0.1]), np.array([True, False, False, True]))
-    assert "closest is 50.0%" in Goal("precision", floor=0.9).shortfall(curve)
-    assert "can flag is 2" in Goal("top_k", k=1).shortfall(curve)
-    assert Goal("precision", floor=0.5).shortfall(curve) is None
+    assert "closest is 50.0%" in describe_shortfall(Goal("precision", floor=0.9), curve)
+    assert "can flag is 2" in describe_shortfall(Goal("top_k", k=1), curve)
+    assert describe_shortfall(Goal("precision", floor=0.5), curve) is None
 
 
 def test_another_prevalence_follows_bayes_rule(fraud):
@@ -114,13 +115,19 @@ def test_failures_by_row_and_by_category(fraud):
 
 def test_a_goal_that_is_missed_on_new_rows_or_loses_to_a_trivial_rule_is_said():
     task = imbcore.example("noise")
-    assert "no better than flagging everyone" in imbcore.decide(task, Recipe(), Goal("cost", miss=1000)).headline(task)
-    assert "falls short" in imbcore.decide(imbcore.example("fraud"), Recipe(), Goal("precision", floor=0.57)).caution
-    assert imbcore.decide(imbcore.example("fraud"), Recipe(), Goal("cost")).caution is None
+    assert "no better than flagging everyone" in describe_decision(
+        imbcore.decide(task, Recipe(), Goal("cost", miss=1000))
+    )
+    assert "falls short" in describe_caution(
+        imbcore.decide(imbcore.example("fraud"), Recipe(), Goal("precision", floor=0.57))
+    )
+    assert describe_caution(imbcore.decide(imbcore.example("fraud"), Recipe(), Goal("cost"))) is None
 
 
 def test_a_capacity_that_is_overrun_on_other_rows_is_a_caution():
     decision = imbcore.decide(imbcore.example("fraud"), Recipe(), Goal("top_k", k=100))
     tp, fp, fn, tn, cost = vars(decision.honest).values()
-    assert replace(decision, honest=Counts(tp, 100 - tp, fn, fp + tn + tp - 100, cost)).caution is None
-    assert "more than can be" in replace(decision, honest=Counts(tp, 107 - tp, fn, fp + tn + tp - 107, cost)).caution
+    assert describe_caution(replace(decision, honest=Counts(tp, 100 - tp, fn, fp + tn + tp - 100, cost))) is None
+    assert "more than can be" in describe_caution(
+        replace(decision, honest=Counts(tp, 107 - tp, fn, fp + tn + tp - 107, cost))
+    )

@@ -7,8 +7,6 @@ from sklearn.model_selection import train_test_split
 
 import imbcore
 from imbcore import Recipe, Task, Validation
-from imbcore.evaluation.folds import Split
-from imbcore.evaluation.runs import curve_of, scored
 
 
 @pytest.fixture(scope="module")
@@ -62,9 +60,10 @@ def test_mammography(real):
     ("sampler", "expected"), [("none", [0.965, 0.739, 0.987]), ("random_over", [0.986, 0.922, 0.988])]
 )
 def test_sms_spam(real, sampler, expected):
-    # The reference's split is not stratified, which no plan here offers.
-    task, rows = real("spam.csv", stop_words=True), train_test_split(np.arange(5572), test_size=0.3, random_state=1)
-    found = curve_of(task, scored(task, Recipe(sampler), (Split("reference", Validation(), *rows),))).summary(0.5)
+    # The reference's split is not stratified, and parts copies.
+    task = real("spam.csv", stop_words=True, copies_together=False)
+    rows = train_test_split(np.arange(5572), test_size=0.3, random_state=1)
+    found = imbcore.evaluate(task, Recipe(sampler), [rows]).metrics()
     assert [found["accuracy"], found["recall"], found["roc_auc"]] == pytest.approx(expected, abs=0.001)
 
 

@@ -17,10 +17,11 @@ from sklearn.tree import DecisionTreeClassifier
 
 import imbcore
 from imbcore import ImbcoreError, Recipe, Task, Validation, cache, memory
-from imbcore.evaluation import fitting, inspection
-from imbcore.evaluation.effort import ASK_FIRST_SECONDS, expected_seconds, rows_within
-from imbcore.evaluation.metrics import Curve
-from imbcore.workers import CORES, Abandoned, Watch, checkpoint, in_parallel, watching
+from imbcore.evaluation import resampled_table
+from imbcore.evaluation.cross_validation import coded_rows
+from imbcore.evaluation.time_estimates import ASK_FIRST_SECONDS, expected_seconds, rows_within
+from imbcore.metrics import Curve
+from imbcore.runtime import CORES, Abandoned, Watch, checkpoint, in_parallel, watching
 from tests import tables
 
 S = {"random_state": 3}
@@ -206,7 +207,7 @@ def test_rows_too_many_for_the_cache_are_still_resampled_once(monkeypatch):
     monkeypatch.setattr(SMOTE, "fit_resample", lambda *args, **named: runs.append(1) or run(*args, **named))
     monkeypatch.setattr(cache.resamplings.entries, "getsizeof", lambda _: 2**40)
     task = Task.from_table(tables.numeric())
-    inspection.picture(task, Recipe("smote_tomek").sampling, None)
+    resampled_table.picture(task, Recipe("smote_tomek").sampling, None)
     assert len(runs) == 1
     imbcore.evaluate(task, Recipe("smote", weights="balanced"))
     assert len(runs) == 1 + 5
@@ -215,7 +216,7 @@ def test_rows_too_many_for_the_cache_are_still_resampled_once(monkeypatch):
 
 def test_work_too_large_for_the_host_is_refused(monkeypatch):
     task = Task.from_table(tables.numeric(20_000, 200, columns=30))
-    fitting.coded(task)
+    coded_rows(task)
     monkeypatch.setenv("IMBCORE_MEMORY_MB", "100")
     with pytest.raises(ImbcoreError, match="MB of memory"):
         imbcore.evaluate(task, Recipe("smote"))

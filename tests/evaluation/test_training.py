@@ -3,9 +3,9 @@ import pytest
 
 import imbcore
 from imbcore import ImbcoreError, Recipe, Task, Validation
-from imbcore.evaluation import fitting
-from imbcore.evaluation.folds import held_back
-from imbcore.evaluation.training import PRESETS, Grid, grid_search, train_in_view
+from imbcore.evaluation.cross_validation import training_set
+from imbcore.evaluation.network_training import PRESETS, NetworkGrid, grid_search, train_in_view
+from imbcore.summaries.networks import describe_training
 from tests import tables
 
 
@@ -20,26 +20,25 @@ def trained(task, recipe):
 def test_validation_rows_are_split_off_before_resampling():
     task = Task.from_table(tables.numeric(500, 50))
     split = imbcore.splits(task, Validation())[0]
-    held = held_back(task, split)
-    fitted, rows = fitting.set_up(task, network("random_over"), held)
-    watched = fitting.watched_rows(task, fitted, held)
+    held, pipeline = training_set(task, split).hold_out(), imbcore.make_pipeline(task, network("random_over"))
+    rows, watched = pipeline.prepare(held), pipeline.validation_rows(held)
     assert (np.bincount(rows.y).tolist(), np.bincount(watched.y).tolist()) == ([288, 288], [72, 8])
     assert not np.isin(watched.X[:, 0], rows.X[:, 0]).any()
-    assert not np.isin(held.test, split.test).any()
+    assert not np.isin(held.split.test, split.test).any()
 
 
 def test_overfitting_is_called_and_early_stopping_ends_it():
     task = imbcore.example("noise")
     wide = {"layers": "64, 64", "rate": 0.01, "epochs": 80}
-    assert trained(task, network(**wide)).reading.startswith("It overfits")
-    assert "does not clearly overfit" in trained(task, network(epochs=5)).reading
+    assert describe_training(trained(task, network(**wide))).startswith("It overfits")
+    assert "does not clearly overfit" in describe_training(trained(task, network(epochs=5)))
     stopped = trained(task, network(**wide, early_stopping=True, patience=5))
     assert stopped.stopped_epoch == stopped.best_epoch + 5 == len(stopped.history)
 
 
 def test_shorter_epoch_counts_are_read_off_the_longest_run():
     task, plan = Task.from_table(tables.numeric()), Validation(3)
-    table = list(grid_search(task, network(), Grid((16, 64), (2, 6), ("adam", "rmsprop")), plan))[-1]
+    table = list(grid_search(task, network(), NetworkGrid((16, 64), (2, 6), ("adam", "rmsprop")), plan))[-1]
     alone = imbcore.compare(task, [network(batch_size=64, epochs=2, optimiser="rmsprop")], plan, "roc_auc").table
     assert len(table) == 8
     assert table.query("batch_size == 64 and epochs == 2 and optimiser == 'rmsprop'")[

@@ -1,7 +1,5 @@
 import csv
 import io
-import subprocess
-import sys
 
 import numpy as np
 import pandas as pd
@@ -9,12 +7,10 @@ import pytest
 
 import imbcore
 from imbcore import Goal, ImbcoreError, Recipe, Task
-from imbcore.evaluation.decision import look_at_final
-from imbcore.export.files import csv_bytes, model_bytes, scored_table, scores_table
-from imbcore.export.report import FinalTest
+from imbcore.evaluation.decision import FinalTest, look_at_final
+from imbcore.export.csv import csv_bytes
+from pages.ui.decide.downloads import scores_table
 from tests import tables
-
-LOAD = "import pickle, sys, pandas; print(*pickle.load(open(sys.argv[1], 'rb')).predict(pandas.read_csv(sys.argv[2])))"
 
 
 def test_a_csv_holds_no_live_formula_and_keeps_negative_numbers():
@@ -24,26 +20,11 @@ def test_a_csv_holds_no_live_formula_and_keeps_negative_numbers():
     assert (rows[1][1], rows[-1][1]) == ("-1.5", "")
 
 
-@pytest.mark.parametrize(
-    "recipe", [Recipe("smote", calibration="isotonic"), Recipe(model="network")], ids=["smote", "network"]
-)
-def test_the_model_loads_in_a_fresh_process_and_follows_its_threshold(recipe, tmp_path, importable):
-    frame = tables.dated().assign(note=tables.text().message)
-    frame.drop(columns="label").to_csv(tmp_path / "new.csv", index=False)
-    model = imbcore.deploy(Task.from_table(frame), recipe, threshold=0.2)
-    (tmp_path / "model.pkl").write_bytes(model_bytes(model))
-    command = [sys.executable, "-c", LOAD, tmp_path / "model.pkl", tmp_path / "new.csv"]
-    printed = subprocess.run(command, capture_output=True, text=True, check=True, env=importable).stdout
-    expected = (model.predict_proba(frame)[:, 1] >= 0.2).astype(int)
-    assert list(map(int, printed.split())) == expected.tolist()
-    assert 0 < expected.sum() < 300
-
-
 def test_new_rows_may_have_new_categories_gaps_and_other_spellings():
     frame = tables.mixed()
     model = imbcore.deploy(Task.from_table(frame), Recipe())
     new = frame.head(3).drop(columns="label")
-    same = scored_table(model, new.assign(v0=new.v0.str.upper()).iloc[:, ::-1])["score"]
+    same = model.score_table(new.assign(v0=new.v0.str.upper()).iloc[:, ::-1])["score"]
     np.testing.assert_allclose(same, model.predict_proba(frame)[:3, 1])
     filled = model.predict_proba(new.assign(v0="never seen", v3=frame.v3.median()))
     np.testing.assert_allclose(model.predict_proba(new.assign(v0="nor this", v3=np.nan)), filled)

@@ -1,12 +1,16 @@
 import contextlib
 import io
 import json
+import pickle
 import runpy
-import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
+from imblearn.combine import SMOTEENN
+from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.model_selection import KFold
 
 import imbcore
 from imbcore import MODELS, SAMPLERS, Recipe, Task, Validation
@@ -16,7 +20,7 @@ AWKWARD = {"v0": 'it\'s "x"', "v3": "'); import os; os._exit(3) #", "v4": "{a}\\
 FEW_TREES = {"n_estimators": 5}
 
 
-# The table, the task's choices, the recipe, the plan, and whether the script does without imbcore.
+# The table, the task's choices, the recipe, the plan, and whether the script holds none of our source.
 CASES = {
     "smotenc": (tables.mixed, {}, Recipe("smote", 0.6, "balanced"), Validation(), True),
     "smoten": (tables.categorical, {}, Recipe("smote", model="tree"), Validation(3), True),
@@ -37,6 +41,8 @@ CASES = {
         True,
     ),
     "time": (tables.dated, {}, Recipe(weights=3), Validation(3, kind="time", column="when"), True),
+    "given splitter": (tables.numeric, {}, Recipe(model=ExtraTreesClassifier(5)), KFold(3), False),
+    "own sampler": (tables.mixed, {}, Recipe(SMOTEENN()), KFold(3, shuffle=True, random_state=2), False),
     "text": (tables.text, {"target": "kind", "stop_words": True}, Recipe("random_over"), Validation(), True),
     "many classes": (tables.many_classes, {}, Recipe("smote", weights={"mid": 2}), Validation(), True),
     "one against the rest": (tables.many_classes, {"one_vs_rest": True}, Recipe("adasyn"), Validation(), False),
@@ -81,15 +87,29 @@ def run_here(source, data, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("case", CASES)
-def test_a_script_in_a_subprocess_prints_the_runs_metrics(case, tmp_path, importable):
+def test_a_script_prints_the_runs_metrics_and_saves_the_deployed_model(case, tmp_path, run_alone):
     make, choices, recipe, plan, is_plain = CASES[case]
     make().to_csv(data := tmp_path / "data.csv", index=False)
     task = Task.from_table(imbcore.read_table(data), **choices)
     (script := tmp_path / "script.py").write_text(source := imbcore.script(task, recipe, plan, 0.3), encoding="utf-8")
-    assert ("imbcore" not in source) == is_plain
-    done = subprocess.run([sys.executable, script, data], capture_output=True, text=True, env=importable)
-    assert done.returncode == 0, done.stderr
-    agree(done.stdout, imbcore.evaluate(task, recipe, plan), 0.3)
+    assert (len(source.splitlines()) < 110) == is_plain
+    agree(run_alone(script, data, tmp_path / "saved"), imbcore.evaluate(task, recipe, plan), 0.3)
+    expected = imbcore.deploy(task, recipe, plan, 0.3).predict(task.frame)
+    if (predict := tmp_path / "saved/predict.py").exists():
+        run_alone(predict, data, tmp_path / "out.csv")
+        assert pd.read_csv(tmp_path / "out.csv")["prediction"].tolist() == expected.tolist()
+    elif len(task.classes) == 2:
+        saved = pickle.loads((tmp_path / "saved/model.pkl").read_bytes())
+        assert saved.predict(task.frame).tolist() == expected.tolist()
+
+
+@pytest.mark.parametrize("recipe", [Recipe("smote"), Recipe(calibration="sigmoid")], ids=["plain", "ours"])
+def test_a_script_prints_the_goals_cost(recipe, tmp_path, monkeypatch):
+    frame = tables.numeric().assign(amount=[np.nan, *range(1, 300)]).sample(frac=1, random_state=0)
+    frame.to_csv(data := tmp_path / "data.csv", index=False)
+    task, goal = Task.from_table(frame, "label", drop=["amount"]), imbcore.Goal("cost", miss_column="amount", alarm=3)
+    printed = json.loads(run_here(imbcore.script(task, recipe, threshold=0.4, goal=goal), data, tmp_path, monkeypatch))
+    assert printed["cost"] == pytest.approx(imbcore.decide(task, recipe, goal).curve.at(0.4).cost)
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
@@ -104,7 +124,7 @@ def test_a_script_in_a_subprocess_prints_the_runs_metrics(case, tmp_path, import
 )
 def test_every_technique_can_be_written_as_a_script(recipe, tmp_path, monkeypatch):
     # Whole numbers put many rows equally far apart, which is where two searches could disagree.
-    frame = (tables.numeric(200, 40) * 3).round().astype(int)
+    frame = (tables.numeric(200, 40) * 3).round().astype(int).assign(label=lambda it: np.where(it.label, "bad", "ok"))
     frame.to_csv(data := tmp_path / "data.csv", index=False)
     task, plan = Task.from_table(frame, "label"), Validation(2)
     agree(

@@ -6,11 +6,13 @@ import pytest
 
 import imbcore
 from imbcore import Recipe, Task
-from imbcore.evaluation import inspection
-from imbcore.evaluation.stops import Scale
+from imbcore.evaluation import resampled_table
 from imbcore.figures import classes, curves
 from imbcore.figures.panel import Panel, series_of
 from imbcore.figures.style import literal
+from imbcore.figures.threshold_scale import Scale
+from imbcore.summaries.runs import describe_calibration
+from imbcore.summaries.tables import picture_notes
 from tests import tables
 
 
@@ -79,14 +81,14 @@ def test_a_users_text_is_not_markup_in_a_chart():
 
 
 def test_a_picture_is_thinned_but_keeps_the_rare_class_and_counts_every_row():
-    picture = inspection.picture(imbcore.example("fraud"), Recipe("random_under").sampling, None)
+    picture = resampled_table.picture(imbcore.example("fraud"), Recipe("random_under").sampling, None)
     assert picture.counts.to_numpy().tolist() == [[150, 0, 0, 0], [150, 0, 0, 4700]]
     assert (picture.points["label"] == 0).sum() == 150
-    assert "Thinned for drawing only" in picture.notes[-1]
+    assert "Thinned for drawing only" in picture_notes(picture)[-1]
 
 
 def test_each_tomek_link_joins_a_removed_row_to_a_rare_one():
-    picture = inspection.picture(imbcore.example("shapes"), Recipe("tomek").sampling, ("x", "y"))
+    picture = resampled_table.picture(imbcore.example("shapes"), Recipe("tomek").sampling, ("x", "y"))
     points = picture.points.set_index(["x", "y"])
     assert len(picture.links) == (points["origin"] == "removed").sum() > 0
     for x0, y0, x1, y1 in picture.links:
@@ -96,11 +98,11 @@ def test_each_tomek_link_joins_a_removed_row_to_a_rare_one():
 def test_the_calibration_sentence_judges_both_classes():
     task = Task.from_table(tables.numeric(), positive=0)
     honest, shifted = (series_of(imbcore.evaluate(task, Recipe(it))) for it in ("none", "smote"))
-    assert "the real rate is 86.7%. The scores are about right" in curves.calibration_reading(honest)
-    assert "Do not read" in curves.calibration_reading(shifted)
+    assert "the real rate is 86.7%. The scores are about right" in describe_calibration(honest.curve)
+    assert "Do not read" in describe_calibration(shifted.curve)
 
 
 def test_a_category_can_be_an_axis():
-    picture = inspection.picture(Task.from_table(tables.mixed()), Recipe("smote").sampling, ("v0", "v3"))
+    picture = resampled_table.picture(Task.from_table(tables.mixed()), Recipe("smote").sampling, ("v0", "v3"))
     assert picture.levels == {"v0": ["a", "b", "c", "(other)"]}
     assert picture.points["x"][:300].round().tolist() == tables.mixed()["v0"].map("abc".index).tolist()

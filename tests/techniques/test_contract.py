@@ -7,11 +7,11 @@ import pytest
 
 import imbcore
 from imbcore import MODELS, SAMPLERS, ImbcoreError, Recipe, Task, Validation
+from imbcore.techniques.recipe import why_not
 from tests.tables import KINDS
 
 PLAN = Validation(kind="split")
 SMALL = {"n_estimators": 5, "max_iter": 5, "epochs": 5}
-ORDINARY = ("numeric", "mixed", "missing")
 
 
 @cache
@@ -20,13 +20,13 @@ def task_of(kind):
 
 
 def check(kind, recipe):
+    """A run, unless the entry declares that it cannot take this kind of table: then a message."""
     task = task_of(kind)
-    try:
-        run = imbcore.evaluate(task, recipe, PLAN)
-    except ImbcoreError as error:
-        assert kind not in ORDINARY, error
-        assert len(str(error).split(". ")) >= 2, "a cause and a mend"
+    if why_not(recipe.sampling.entry, task) or why_not(recipe.model_entry, task):
+        with pytest.raises(ImbcoreError, match=r"\. "):
+            imbcore.evaluate(task, recipe, PLAN)
         return None
+    run = imbcore.evaluate(task, recipe, PLAN)
     for fold in run.folds:
         assert np.allclose(fold.scores.sum(axis=1), 1)
         assert ((fold.scores >= 0) & (fold.scores <= 1)).all()
@@ -36,7 +36,7 @@ def check(kind, recipe):
 
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("sampler", SAMPLERS)
-def test_a_sampler_gives_a_valid_run_or_a_message(sampler, kind):
+def test_a_sampler_gives_a_valid_run_on_every_table_that_it_declares(sampler, kind):
     if check(kind, Recipe(sampler)) is None or sampler == "instance_hardness":
         return
     task = task_of(kind)
@@ -49,7 +49,7 @@ def test_a_sampler_gives_a_valid_run_or_a_message(sampler, kind):
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("model", MODELS)
-def test_a_model_gives_a_valid_run_or_a_message(model, kind):
+def test_a_model_gives_a_valid_run_on_every_table_that_it_declares(model, kind):
     options = {option.id: SMALL[option.id] for option in MODELS[model].options if option.id in SMALL}
     check(kind, Recipe("smote" if kind == "text" else "none", model=model, model_options=options))
 
@@ -63,7 +63,7 @@ def test_weights_change_the_scores_or_are_refused(model):
         with pytest.raises(ImbcoreError, match="takes no weights"):
             imbcore.evaluate(task, weighted, PLAN)
         return
-    plain, heavy = (imbcore.evaluate(task, it, PLAN).curve.mean_score for it in (weighted.untouched, weighted))
+    plain, heavy = (imbcore.evaluate(task, it, PLAN).curve.mean_score for it in (weighted.baseline, weighted))
     assert heavy > plain
 
 
@@ -73,3 +73,10 @@ def test_options_refuse_nonsense_and_accept_their_defaults(entry):
     for given in [{"no_such_option": 1}, *({option.id: float("nan")} for option in entry.options)]:
         with pytest.raises(ImbcoreError):
             entry.changed(given)
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.parametrize("model", MODELS)
+def test_every_model_works_on_the_opening_example(model):
+    options = {option.id: SMALL[option.id] for option in MODELS[model].options if option.id in SMALL}
+    assert imbcore.evaluate(imbcore.example("fraud"), Recipe(model=model, model_options=options)).curve.rows == 5000

@@ -10,6 +10,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import imbcore
 from imbcore import ImbcoreError, Recipe, Task, Validation
+from imbcore.summaries.runs import effective_ratio
 from imbcore.techniques.weights import row_loss
 from tests import tables
 
@@ -48,7 +49,7 @@ def test_weights_are_computed_after_resampling(fraud):
     assert plain.metrics() == weighted.metrics()
     assert "no effect" in " ".join(weighted.notes)
     half = imbcore.evaluate(fraud, Recipe("random_over", 0.25, weights=2))
-    assert half.effective_ratio(half.balance.weighted) == "2 : 1"
+    assert effective_ratio(half, half.balance.weighted) == "2 : 1"
 
 
 def test_a_weight_of_two_equals_copying_twice_and_a_weight_for_each_class(fraud):

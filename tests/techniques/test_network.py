@@ -14,9 +14,10 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from imbcore.errors import ImbcoreError
-from imbcore.techniques.network import Network, Rows, train_together
+from imbcore.techniques.network import Network, train_together
 from imbcore.techniques.network.scoring import Encoded
 from imbcore.techniques.network.stack import Stack
+from imbcore.values import Rows
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -256,11 +257,11 @@ def test_divergence_names_the_mend_and_leaves_no_nan_in_the_curves(options):
         ({"dropout": 1}, "dropout must be at least 0 and below 1"),
         ({"optimiser": "newton"}, "adam, rmsprop, sgd"),
         ({"monitor": "f1"}, "loss, accuracy, recall"),
-        ({"positive": 2}, "from 0 to 1"),
+        ({"positive": 2}, "one of the classes"),
     ],
     ids=str,
 )
-def test_absurd_settings_are_refused_with_the_mend(options, message):
+def test_absurd_settings_are_refused_with_advice(options, message):
     with pytest.raises(ImbcoreError, match=message):
         train(Network(**options), make_rows())
 

@@ -10,9 +10,7 @@ from sklearn.preprocessing import StandardScaler
 
 import imbcore
 from imbcore import SAMPLERS, ImbcoreError, Recipe, Task, Validation
-from imbcore.techniques.encoding import Layout
 from imbcore.techniques.neighbours import FastNeighbours
-from imbcore.techniques.resampling import Resampled, apply_step
 from tests import tables
 
 SEEDED = {"random_state": 0}
@@ -37,13 +35,6 @@ THEIRS = {
     "smote_enn": combine.SMOTEENN(**SEEDED),
     "smote_tomek": combine.SMOTETomek(**SEEDED),
 }
-
-
-def on_arrays(recipe, X, y):
-    result = Resampled.untouched(y)
-    for sampling in filter(None, [recipe.sampling.before, recipe.sampling]):
-        result = apply_step(sampling, X, result, Layout(X.shape[1], 0, (), 0), 0, ["a", "b", "c"])
-    return result.matrix(X), result.y
 
 
 def trained_on(task, recipe):
@@ -71,12 +62,12 @@ def test_every_sampler_has_an_oracle():
             over_sampling.RandomOverSampler(shrinkage=0.5, **SEEDED),
         )
     ],
-    ids=lambda it: getattr(it, "remedy", ""),
+    ids=lambda it: getattr(it, "technique", ""),
 )
 def test_a_sampler_returns_the_librarys_rows(recipe, theirs):
     frame = tables.numeric()
     X, y = frame.drop(columns="label").to_numpy(), frame["label"].to_numpy()
-    for ours, expected in zip(on_arrays(recipe, X, y), theirs.fit_resample(X, y), strict=True):
+    for ours, expected in zip(tables.resample_arrays(recipe.sampling, X, y), theirs.fit_resample(X, y), strict=True):
         np.testing.assert_allclose(ours, expected, atol=1e-12)
 
 
@@ -94,7 +85,7 @@ def test_a_sampler_returns_the_librarys_rows(recipe, theirs):
 def test_the_counts_in_the_librarys_user_guide(sampler, counts):
     shape = {"n_informative": 2, "n_redundant": 0, "n_classes": 3, "n_clusters_per_class": 1}
     X, y = make_classification(5000, 2, weights=[0.01, 0.05, 0.94], class_sep=0.8, random_state=0, **shape)
-    assert np.bincount(on_arrays(Recipe(sampler), X, y)[1]).tolist() == counts
+    assert np.bincount(tables.resample_arrays(Recipe(sampler).sampling, X, y)[1]).tolist() == counts
 
 
 @pytest.mark.parametrize(
@@ -162,7 +153,7 @@ def separated():
     ("sampler", "message"),
     [("adasyn", "use SMOTE"), ("condensed_nn", "only one row"), ("one_sided_selection", "only one row")],
 )
-def test_a_sampler_that_cannot_work_on_separated_classes_names_the_mend(sampler, message):
+def test_a_sampler_that_cannot_work_on_separated_classes_gives_advice(sampler, message):
     with pytest.raises(ImbcoreError, match=message):
         imbcore.evaluate(separated(), Recipe(sampler))
 
@@ -173,7 +164,7 @@ def test_a_sampler_that_deletes_a_class_is_refused():
         imbcore.evaluate(task, Recipe("enn", sampler_options={"n_neighbors": 30}))
 
 
-def test_svm_smote_among_pure_noise_and_adasyn_with_no_room_name_the_mend():
+def test_svm_smote_among_pure_noise_and_adasyn_with_no_room_give_advice():
     frame = tables.numeric(2000, 6).assign(label=(np.arange(2000) % 333 == 1).astype(int))
     with pytest.raises(ImbcoreError, match="plain SMOTE"):
         imbcore.evaluate(Task.from_table(frame), Recipe("svm_smote"))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from imbcore.data.reading.delimited import count_lines, lines_of
-from imbcore.data.reading.grid import Grid, Row, grid_of
+from imbcore.data.reading.grid import CellGrid, Row, grid_of
 from imbcore.data.reading.limits import check_room
 from imbcore.errors import ImbcoreError
 
@@ -37,7 +37,7 @@ def read_row(line: str, defaults: Row) -> Row:
     return line.split("," if "," in line or len(defaults) == 1 else None)
 
 
-def read_arff(data: bytes) -> tuple[Row, Grid]:
+def read_arff(data: bytes) -> tuple[Row, CellGrid]:
     """The attribute names and the rows of UTF-8 ARFF text."""
     numbered = enumerate(map(str.strip, lines_of(data)), 1)
     lines = ((number, line) for number, line in numbered if line and not line.startswith("%"))

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 from imbcore.data.reading.dates import as_iso, date_orders, parse_dates
 from imbcore.data.reading.numbers import Numbers, Numerals, Text, matches, narrowest
-from imbcore.data.table import AUTOMATIC, ReadOptions
-from imbcore.values import counted, listed, quoted
+from imbcore.data.table import AUTOMATIC, ColumnFormat, ReadOptions
+from imbcore.wording import counted, listed, quoted
 
 ERRORS = ["N/A", "DIV/0!", "VALUE!", "REF!", "NAME?", "NUM!", "NULL!", "SPILL!", "CALC!", "NV", "WERT!"]
 ALWAYS_MISSING = ["", "?", *(f"#{error}" for error in ERRORS)]
@@ -88,22 +88,23 @@ def is_number_column(cells: Text, readable: NDArray[np.bool_]) -> bool:
 
 
 @dataclass
-class Typed:
+class TypedFrame:
     """A tidy frame, what was decided on the way, and the questions that left a column as text."""
 
     frame: pd.DataFrame = field(default_factory=pd.DataFrame)
     notes: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
+    formats: dict[str, ColumnFormat] = field(default_factory=dict)
     decimal: str | None = None
     day_first: bool | None = None
 
 
-class Typist:
-    """Types a table's columns in two passes, so that one column's evidence can settle another's doubt."""
+class TypeInference:
+    """Types a table's columns in two passes, so that one column's evidence can resolve another's ambiguity."""
 
     def __init__(self, options: ReadOptions) -> None:
         self.options = options
-        self.result = Typed()
+        self.result = TypedFrame()
         self.values: dict[str, object] = {}
         self.numerals: dict[str, tuple[Text, Numerals]] = {}
         self.dates: dict[str, tuple[Text, bool | None, str | None]] = {}
@@ -126,7 +127,7 @@ class Typist:
         if not len(sample):
             sample = without_gaps(text)[:SAMPLE]
         if not len(sample):
-            if len(pc.unique(text).drop_null()) <= 1:
+            if text.null_count == len(text):
                 self.values[name] = np.full(len(text), np.nan)
         elif matches(sample, "(?i)^(true|false)$").all():
             if matches(text, "(?i)^(true|false)$").all():
@@ -138,7 +139,7 @@ class Typist:
                 self.add_written_numbers(name, text)
 
     def add_plain_numbers(self, name: str, text: Text, numbers: Numbers | None) -> bool:
-        """The quick way, for a column that needs no mending and leaves no doubt."""
+        """The quick way, for a column that needs no repair and leaves no doubt."""
         if numbers is None or not len(text):
             return False
         if numbers.dtype.kind == "f":
@@ -164,14 +165,17 @@ class Typist:
             if numerals.mark and matches(numerals.bare.filter(numerals.readable), "[.,]").any():
                 self.marks[numerals.mark] += 1
 
-    def note_unread(self, name: str, cells: Text, noun: str) -> None:
-        if len(words := without_gaps(cells)):
+    def record(self, name: str, form: ColumnFormat, unread: Text) -> None:
+        """Keep the column's format, with the words in it that were taken as missing."""
+        words = without_gaps(unread)
+        self.result.formats[name] = replace(form, missing=frozenset(pc.unique(words).to_pylist()))
+        if len(words):
             self.result.notes.append(
-                f"In {quoted(name)}, {counted(len(words), 'cell')} that could not be read as {noun} "
+                f"In {quoted(name)}, {counted(len(words), 'cell')} that could not be read as a {form.type} "
                 f"became missing, such as {quoted(words[0].as_py())}."
             )
 
-    def settle_numbers(self) -> None:
+    def convert_numbers(self) -> None:
         usual = self.options.decimal or max(self.marks, key=self.marks.__getitem__, default=None)
         for name, (text, numerals) in self.numerals.items():
             mark = numerals.mark or usual
@@ -189,7 +193,8 @@ class Typist:
             numbers = narrowest(numerals.digits(mark or "."))
             assert numbers is not None
             self.add_numbers(name, numbers)
-            self.note_unread(name, text.filter(~numerals.readable), "a number")
+            form = ColumnFormat("number", mark or ".", bool(self.options.decimal), numerals.unit)
+            self.record(name, form, text.filter(~numerals.readable))
             if matches(numerals.bare.filter(numerals.readable), ",").any():
                 role = "decimal marks" if mark == "," else "thousands separators"
                 self.remarks[f"Commas were read as {role}"].append(name)
@@ -197,7 +202,7 @@ class Typist:
                 self.remarks["Currency signs, percent signs or units were dropped"].append(name)
         self.result.decimal = usual or self.result.decimal or "."
 
-    def settle_dates(self) -> None:
+    def convert_dates(self) -> None:
         proven = {order for _, order, _ in self.dates.values()} - {None}
         usual = proven.pop() if len(proven) == 1 else None
         for name, (text, own, cell) in self.dates.items():
@@ -217,55 +222,68 @@ class Typist:
             if len(unread) > max(1, 0.1 * (~np.isnat(dates)).sum()) or np.isnat(dates).all():
                 continue
             self.values[name] = dates
-            self.note_unread(name, unread, "a date")
+            self.record(name, ColumnFormat("date", day_first=order), unread)
             if order is not None:
                 self.result.day_first = order
                 self.remarks[f"Dates were read {'day' if order else 'month'} first"].append(name)
             if matches(text, r":\d\d(?:\.\d+)? ?[-+]\d\d").any():
                 self.remarks["Times with an offset were converted to UTC"].append(name)
 
-    def finish(self, names: Sequence[str], rows: int) -> Typed:
-        self.settle_numbers()
-        self.settle_dates()
+    def finish(self, names: Sequence[str], rows: int) -> TypedFrame:
+        self.convert_numbers()
+        self.convert_dates()
         self.result.notes += [f"{remark} in {listed(where)}." for remark, where in self.remarks.items()]
         values = {name: self.values[name] for name in names}
         self.result.frame = pd.DataFrame(values, index=pd.RangeIndex(rows), copy=False)
         return self.result
 
 
-def type_columns(names: Sequence[str], columns: Sequence[Text], options: ReadOptions) -> Typed:
+def type_columns(names: Sequence[str], columns: Sequence[Text], options: ReadOptions) -> TypedFrame:
     """Type columns of text. `names` must be unique."""
-    typist = Typist(options)
+    inference = TypeInference(options)
     # Most of the time goes into the casts, and Arrow runs those outside Python's lock.
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
         for name, text, numbers in zip(names, columns, pool.map(narrowest, columns), strict=True):
-            if not typist.add_plain_numbers(name, text, numbers):
-                typist.add_text(name, clean(text))
-    return typist.finish(names, len(columns[0]))
+            if not inference.add_plain_numbers(name, text, numbers):
+                inference.add_text(name, clean(text))
+    return inference.finish(names, len(columns[0]))
 
 
-def tidy_columns(frame: pd.DataFrame, options: ReadOptions = AUTOMATIC) -> Typed:
-    """Type the columns of any frame, sharing the memory of those that are tidy already."""
+def column_names(frame: pd.DataFrame) -> list[str]:
+    """Any frame's column labels as unique text."""
     labels = (label if isinstance(label, tuple) else (label,) for label in frame.columns)
-    names = unique_names(" ".join(str(part) for part in label if pd.notna(part) is True) for label in labels)
-    typist = Typist(options)
+    return unique_names(" ".join(str(part) for part in label if pd.notna(part) is True) for label in labels)
+
+
+def as_naive_dates(values: pd.Series) -> pd.Series:
+    """Dates with a time zone become UTC."""
+    if isinstance(values.dtype, np.dtype):
+        return values
+    return pd.Series(pd.to_datetime(values, utc=True).dt.tz_localize(None).to_numpy(), values.index)
+
+
+def tidy_columns(frame: pd.DataFrame, options: ReadOptions = AUTOMATIC) -> TypedFrame:
+    """Type the columns of any frame, sharing the memory of those that are tidy already.
+
+    Text that could be read as two different numbers or dates stays text. `frame` is not changed.
+    """
+    names, inference = column_names(frame), TypeInference(options)
     for name, (_, values) in zip(names, frame.reset_index(drop=True).items(), strict=True):
         kind = values.dtype.kind
         if kind == "M":
-            dates = pd.to_datetime(values, utc=True).dt.tz_localize(None)
-            typist.values[name] = values if isinstance(values.dtype, np.dtype) else dates.to_numpy()
+            inference.values[name] = as_naive_dates(values)
         elif kind == "m":
-            typist.values[name] = values.dt.total_seconds().astype(float)
+            inference.values[name] = values.dt.total_seconds().astype(float)
         elif kind == "b" and not values.hasnans:
-            typist.values[name] = values.astype(bool)
+            inference.values[name] = values.astype(bool)
         elif kind in "iu" and not values.hasnans and (kind == "i" or not (values >= 2**63).any()):
-            typist.values[name] = values.astype(np.int64)
+            inference.values[name] = values.astype(np.int64)
         elif kind in "iuf":
             numbers = values.to_numpy(dtype=float, na_value=np.nan)
             if values.dtype == np.float64 and not np.isinf(numbers).any():
-                typist.values[name] = values
+                inference.values[name] = values
             else:
-                typist.add_numbers(name, numbers.copy())
+                inference.add_numbers(name, numbers.copy())
         else:
-            typist.add_text(name, as_text(values, options.decimal))
-    return typist.finish(names, len(frame))
+            inference.add_text(name, as_text(values, options.decimal))
+    return inference.finish(names, len(frame))

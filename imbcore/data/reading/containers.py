@@ -17,12 +17,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from imbcore.data.reading import limits
+import imbcore.data.reading.limits as limits
 from imbcore.data.reading.columns import spell
-from imbcore.data.reading.grid import Grid, grid_of
+from imbcore.data.reading.grid import CellGrid, grid_of
 from imbcore.errors import ImbcoreError
 from imbcore.memory import MB, require_memory
-from imbcore.values import listed, quoted
+from imbcore.wording import listed, quoted
 
 ZIP, XLS, PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
 COMPRESSORS = {b"\x1f\x8b": gzip, b"BZh91AY": bz2, b"\xfd7zXZ": lzma}
@@ -57,7 +57,7 @@ def is_workbook(data: bytes) -> bool:
 
 def check_unpacking(size: int) -> None:
     limits.check_unpacked_size(size)
-    require_memory(2 * size, "Unpacking this file", limits.MEND)
+    require_memory(2 * size, "Unpacking this file", limits.ADVICE)
 
 
 def unzip(data: bytes, notes: list[str]) -> bytes:
@@ -101,11 +101,11 @@ def span(sheet: IO[bytes]) -> tuple[int, int]:
 
 def check_workbook(data: bytes) -> None:
     if data.startswith(XLS):
-        require_memory(10 * len(data), "Reading this workbook", limits.MEND)
+        require_memory(10 * len(data), "Reading this workbook", limits.ADVICE)
         return
     archive = zipfile.ZipFile(io.BytesIO(data))
     limits.check_unpacked_size(size := sum(member.file_size for member in archive.infolist()))
-    require_memory(size, "Reading this workbook", limits.MEND)
+    require_memory(size, "Reading this workbook", limits.ADVICE)
     sheets = [name for name in archive.namelist() if name.startswith("xl/worksheets/")]
     spans = [span(archive.open(name)) for name in sheets]
     if len(spans) == 1:
@@ -116,7 +116,7 @@ def check_workbook(data: bytes) -> None:
 
 def read_sheet(
     data: bytes, wanted: str | None, decimal: str | None, notes: list[str]
-) -> tuple[Grid, str, tuple[str, ...]]:
+) -> tuple[CellGrid, str, tuple[str, ...]]:
     """The wanted sheet, or else the first that holds a fair share of the cells; its name; all names."""
     with damage_reported("workbook"):
         check_workbook(data)
@@ -153,7 +153,7 @@ def read_parquet(data: bytes, notes: list[str]) -> pd.DataFrame:
             batches.append(batch)
             size += batch.nbytes
             limits.check_unpacked_size(size)
-            require_memory(size, "Unpacking this file", limits.MEND)
+            require_memory(size, "Unpacking this file", limits.ADVICE)
         frame = pa.Table.from_batches(batches, file.schema_arrow).to_pandas()
         if any(name is not None for name in frame.index.names):
             return frame.reset_index(allow_duplicates=True)

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from imbcore.data.reading.numbers import Text, matches
+from imbcore.data.reading.numbers import Numerals, Text, matches
 
 # English, German, French, Spanish, Italian, Portuguese and Dutch. Three letters or more of a name stand for it.
 MONTH_NAMES = (
@@ -53,6 +53,19 @@ ISO = r"^\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?(?:Z|[-+]\d\d:\d
 YEAR_LAST = r"^(?:[A-Za-z]+,? )?\d\d?[-/.]\d\d?[-/.]\d\d"
 # As in POSIX, two-digit years run from 1969 to 2068.
 FIRST_SHORT_YEAR = 69
+# Spellings that are as likely to be numbers or codes, and so are dates only when the user says so.
+LOOSE_DATES = (
+    (r"^([12]\d{3})(\d\d)(\d\d)$", r"\1-\2-\3"),
+    (r"^([12]\d{3})(?:[-/](\d\d?)|(\d\d))$", r"\1-\2\3-01"),
+    (r"^([12]\d{3})$", r"\1-01-01"),
+    (r"^([A-Za-z]+[- ]\d{4})$", r"1 \1"),
+)
+# Least and most value, origin, and seconds a step: a spreadsheet's days, then Unix seconds and milliseconds.
+COUNTED_DATES = (
+    (1e4, 1e5, "1899-12-30", 86_400),
+    (1e8, 1e10, "1970-01-01", 1),
+    (1e11, 1e13, "1970-01-01", 1e-3),
+)
 
 
 def as_iso(cell: str, day_first: bool = False) -> str | None:
@@ -88,6 +101,19 @@ def parse_dates(text: Text, day_first: bool) -> NDArray[np.datetime64]:
     cells[~is_iso] = [as_iso(cell, day_first) for cell in cells[~is_iso]]
     dates = pd.to_datetime(cells, format="ISO8601", errors="coerce", utc=True)
     return dates.tz_localize(None).as_unit("us").to_numpy()[pc.index_in(text, distinct).to_numpy()]
+
+
+def parse_loose_dates(text: Text, day_first: bool) -> NDArray[np.datetime64]:
+    """`parse_dates`, which also takes the spellings in LOOSE_DATES and COUNTED_DATES."""
+    for pattern, replacement in LOOSE_DATES:
+        text = pc.replace_substring_regex(text, pattern, replacement)
+    dates = parse_dates(text, day_first)
+    if np.isnat(dates).any():
+        numbers = Numerals.find(text, unit="").read(".")
+        for least, most, origin, seconds in COUNTED_DATES:
+            counts = (least <= numbers) & (numbers < most)
+            dates[counts] = np.datetime64(origin) + np.rint(numbers[counts] * seconds * 1000).astype("timedelta64[ms]")
+    return dates
 
 
 def date_orders(text: Text) -> tuple[bool | None, str | None]:

@@ -1,31 +1,36 @@
 """From delimited text to a grid: which separator, and where each cell ends."""
 
-import csv
 import io
 import re
 from collections import Counter, deque
 from collections.abc import Iterator
+from importlib.util import find_spec, module_from_spec
 from itertools import islice
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from imbcore.data.reading.grid import Grid, Row, grid_of, stack
+from imbcore.data.reading.grid import CellGrid, Row, grid_of, stack
 from imbcore.data.reading.limits import MAX_COLUMNS, MAX_FILE_BYTES, check_room, check_shape
-from imbcore.values import counted
+from imbcore.data.reading.numbers import NUMBER
+from imbcore.wording import counted
 
 SEPARATORS = ("\t", ";", "|", ",", " ")
 COMMENTS = ("#", "%", "//")
 HEAD_ROWS = 200
 HEAD_BYTES = 2**20
-NUMBER = re.compile(r"[-+(]?[$€£]?(?:\d+|\d{1,3}(?:[.,]\d{3})+)(?:[.,]\d+)?(?:[eE][-+]?\d+)? ?[%€)]?")
 # Signs that a cell holds several cells, cut by some other separator.
 UNCUT = re.compile(r'[\t;|,]|^[-\d.?]+( +[-\d.?]+)+$|^[^"]*"[^"]*$')
 
-# The default of 128 kB is less than a long e-mail.
-csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE_BYTES))
+# The csv module's limit of 128 kB a cell is less than a long e-mail. It is raised in a second instance of the
+# module, because the first one's limit belongs to the whole process.
+_SPEC: Any = find_spec("_csv")
+csv: Any = module_from_spec(_SPEC)
+_SPEC.loader.exec_module(csv)
+csv.field_size_limit(MAX_FILE_BYTES)
 
 
 def lines_of(data: bytes) -> Iterator[str]:
@@ -47,7 +52,7 @@ class Records:
         self.lines = lines_of(data)
         self.returned: deque[str] = deque()
         # Lines that may be read twice in search of a closing quote. The cap keeps the time linear.
-        self.patience = 1_000 + len(data) // 10
+        self.spare_lines = 1_000 + len(data) // 10
         self.line = 0
         self.strays: list[int] = []
 
@@ -79,7 +84,7 @@ class Records:
 
         def feed() -> Iterator[str]:
             yield line.strip().replace("\t", " ") + "\n" if self.separator == " " else line
-            while self.patience > 0 and (more := self.next_line()):
+            while self.spare_lines > 0 and (more := self.next_line()):
                 taken.append(more)
                 yield more
 
@@ -91,7 +96,7 @@ class Records:
         except csv.Error:
             pass
         self.returned.extendleft(reversed(taken[1:]))
-        self.patience -= len(taken) - 1
+        self.spare_lines -= len(taken) - 1
         self.strays.append(self.line)
         return self.split_loosely(line)
 
@@ -145,7 +150,7 @@ def survey(data: bytes, separator: str) -> tuple[float, int]:
     return evenness + whole - (0.1 if separator == " " else 0), width
 
 
-def read_evenly(data: bytes, start: int, separator: str, width: int, first_line: int) -> Grid | None:
+def read_evenly(data: bytes, start: int, separator: str, width: int, first_line: int) -> CellGrid | None:
     """Arrow's much faster reading from byte `start`, if all lines have `width` cells and simple quotes."""
     names = [str(position) for position in range(width)]
     try:
@@ -163,10 +168,10 @@ def read_evenly(data: bytes, start: int, separator: str, width: int, first_line:
             if not pc.all(pc.match_substring_regex(column.filter(opened), '^"[^"]*"$')).as_py():
                 return None
             columns[position] = pc.if_else(opened, pc.ascii_trim(column, '"'), column)
-    return Grid(columns, np.arange(len(table)) + first_line)
+    return CellGrid(columns, np.arange(len(table)) + first_line)
 
 
-def read_delimited(data: bytes, separator: str | None, notes: list[str]) -> tuple[Grid, str]:
+def read_delimited(data: bytes, separator: str | None, notes: list[str]) -> tuple[CellGrid, str]:
     """Cut UTF-8 text into a grid, and say which separator was used."""
     if hint := re.match(rb'(?i)"?sep=([\t -~])"?[,;\t]*(?=[\r\n])', data):
         # The line end stays, so that lines keep their numbers.

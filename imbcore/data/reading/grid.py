@@ -15,7 +15,7 @@ BATCH_ROWS = 1_000
 
 
 @dataclass(frozen=True)
-class Grid:
+class CellGrid:
     """Columns of text, and each row's line in the file. A cell past the end of a short line is null."""
 
     columns: list[pa.ChunkedArray]
@@ -29,16 +29,16 @@ class Grid:
         columns = [column.slice(start, count).to_pylist() for column in self.columns]
         return [[(cell or "").strip() for cell in row] for row in zip(*columns, strict=True)]
 
-    def between(self, start: int, stop: int) -> "Grid":
-        return Grid([column[start:stop] for column in self.columns], self.lines[start:stop])
+    def between(self, start: int, stop: int) -> "CellGrid":
+        return CellGrid([column[start:stop] for column in self.columns], self.lines[start:stop])
 
-    def without(self, unwanted: NDArray[np.bool_]) -> "Grid":
+    def without(self, unwanted: NDArray[np.bool_]) -> "CellGrid":
         if not unwanted.any():
             return self
-        return Grid([column.filter(~unwanted) for column in self.columns], self.lines[~unwanted])
+        return CellGrid([column.filter(~unwanted) for column in self.columns], self.lines[~unwanted])
 
 
-def stack(grids: Sequence[Grid]) -> Grid:
+def stack(grids: Sequence[CellGrid]) -> CellGrid:
     """Put grids under one another, padding the narrow ones."""
     width = max((len(grid.columns) for grid in grids), default=0)
     chunks: list[list[pa.Array]] = [[] for _ in range(width)]
@@ -47,12 +47,12 @@ def stack(grids: Sequence[Grid]) -> Grid:
         for target, column in zip_longest(chunks, grid.columns):
             target.extend(padding if column is None else column.chunks)
     lines = np.concatenate([np.empty(0, np.int64), *(grid.lines for grid in grids)])
-    return Grid([pa.chunked_array(column, pa.string()) for column in chunks], lines)
+    return CellGrid([pa.chunked_array(column, pa.string()) for column in chunks], lines)
 
 
-def grid_of(numbered_rows: Iterable[tuple[int, Row]]) -> Grid:
+def grid_of(numbered_rows: Iterable[tuple[int, Row]]) -> CellGrid:
     """Collect (line, cells) pairs in batches, so that few cells are Python objects at any time."""
-    grids: list[Grid] = []
+    grids: list[CellGrid] = []
     source, height, width = iter(numbered_rows), 0, 0
     while batch := list(islice(source, BATCH_ROWS)):
         lines, rows = zip(*batch, strict=True)
@@ -61,5 +61,5 @@ def grid_of(numbered_rows: Iterable[tuple[int, Row]]) -> Grid:
             width = max(width, widest)
             check_room(height, width, 0)
         columns = [pa.chunked_array([pa.array(cells, pa.string())]) for cells in zip_longest(*rows)]
-        grids.append(Grid(columns, np.array(lines)))
+        grids.append(CellGrid(columns, np.array(lines)))
     return stack(grids)

@@ -8,11 +8,11 @@ from statistics import median_high
 
 from imbcore.data.reading.columns import ALWAYS_MISSING, NOT_A_NUMBER
 from imbcore.data.reading.dates import as_iso
-from imbcore.data.reading.grid import Grid, Row
+from imbcore.data.reading.grid import CellGrid, Row
+from imbcore.data.reading.numbers import NUMBER
 
 TOP_ROWS = 60
 BLANKS = {*(word.lower() for word in ALWAYS_MISSING), *NOT_A_NUMBER}
-NUMBER = re.compile(r"(?i)'?[-+−($€£¥ ]*(?:[.,]?\d[\d.,'’\s]*(?:e[-+]?\d+)?|inf)(?:[-%$€£) ]*| [a-z]{1,6})'?")
 YEAR = re.compile(r"(19|20)\d\d")
 UNIT = re.compile(
     r"(?i)\([^()]*\)|\[[^\[\]]*\]|[-%$€£]|°.?|[kmc]?[gm]|m?s|h|min|(year|day|month|unit)s?|usd|eur|\w{1,4}/\w{1,3}"
@@ -25,9 +25,7 @@ def kind_of(cell: str) -> str:
         return "blank"
     if cell[0].isalpha() and cell.isalpha() and cell.lower() != "inf":
         return "word"
-    if NUMBER.fullmatch(cell):
-        return "date" if cell.count(".") == 2 and as_iso(cell) else "number"
-    return "date" if as_iso(cell) else "word"
+    return "number" if NUMBER.fullmatch(cell) else "date" if as_iso(cell) else "word"
 
 
 def filled(row: Row) -> int:
@@ -52,7 +50,7 @@ class Profile:
     rows: list[Row]
 
     @classmethod
-    def of(cls, grid: Grid) -> "Profile":
+    def of(cls, grid: CellGrid) -> "Profile":
         starts = range(0, len(grid), max(TOP_ROWS, len(grid) // 4))
         rows = [row for start in starts for row in grid.rows(start, TOP_ROWS)]
         body = rows[len(rows) // 2 :]
@@ -98,7 +96,7 @@ class Header:
     data_start: int
 
 
-def find_header(grid: Grid, profile: Profile) -> Header:
+def find_header(grid: CellGrid, profile: Profile) -> Header:
     rows = grid.rows(0, TOP_ROWS)
     enough = max(min(2, profile.usual_fill), profile.usual_fill // 2 + 1)
 

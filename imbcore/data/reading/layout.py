@@ -5,16 +5,17 @@ from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from imbcore.data.reading.columns import clean, unique_names
-from imbcore.data.reading.grid import Grid, Row, stack
+from imbcore.data.reading.grid import CellGrid, Row, stack
 from imbcore.data.reading.header import TOP_ROWS, Header, Profile, filled, find_header, kind_of
 from imbcore.data.reading.numbers import Numerals, Text, cast_or_none, matches
 from imbcore.errors import ImbcoreError
-from imbcore.values import counted, listed, quoted
+from imbcore.wording import counted, listed, quoted
 
 FOOTER_ROWS = 20
 TOTAL = re.compile(r"(?i)(grand |sub-?)?(totals?|totale|sum|summe|gesamt|soma|average|mean)\b.{0,20}")
@@ -22,13 +23,18 @@ NO_DATA = "The file holds no rows of data. Check that it is the right file, and 
 
 
 @dataclass(frozen=True)
-class Layout:
+class LocatedTable:
     names: list[str]
     columns: list[Text]
     header_line: int
 
+    def frame(self) -> pd.DataFrame:
+        return pd.DataFrame(
+            {name: pd.array(it, dtype="str") for name, it in zip(self.names, self.columns, strict=True)}
+        )
 
-def rows_where(grid: Grid, patterns: list[str]) -> NDArray[np.bool_]:
+
+def rows_where(grid: CellGrid, patterns: list[str]) -> NDArray[np.bool_]:
     """The rows in which every cell matches its column's pattern. Most fail at the first column."""
     found = np.ones(len(grid), bool)
     for column, pattern in zip(grid.columns, patterns, strict=True):
@@ -43,22 +49,22 @@ def is_empty(column: Text) -> bool:
     return not matches(column[:50], r"\S").any() and not matches(column, r"\S").any()
 
 
-def describe(grid: Grid, at: int) -> str:
+def describe(grid: CellGrid, at: int) -> str:
     return f"line {grid.lines[at]:,}, {quoted(' '.join(grid.rows(at, 1)[0]))}"
 
 
-def note_rows(grid: Grid, what: str, notes: list[str]) -> None:
+def note_rows(grid: CellGrid, what: str, notes: list[str]) -> None:
     if len(grid):
         notes.append(f"Left out {counted(len(grid), 'row')} {what}, starting with {describe(grid, 0)}.")
 
 
-def leave_out(grid: Grid, unwanted: NDArray[np.bool_], what: str, notes: list[str]) -> Grid:
+def leave_out(grid: CellGrid, unwanted: NDArray[np.bool_], what: str, notes: list[str]) -> CellGrid:
     if unwanted.any():
         note_rows(grid.without(~unwanted), what, notes)
     return grid.without(unwanted)
 
 
-def chosen_header(grid: Grid, line: int) -> Header:
+def chosen_header(grid: CellGrid, line: int) -> Header:
     if line == 0:
         return Header(None, 0)
     if line not in grid.lines:
@@ -69,7 +75,7 @@ def chosen_header(grid: Grid, line: int) -> Header:
     return Header(at, at + 1)
 
 
-def names_of(grid: Grid, header: Header) -> Row:
+def names_of(grid: CellGrid, header: Header) -> Row:
     if header.row is None:
         return [""] * len(grid.columns)
     names = [re.sub(r"^'(.*)'$", r"\1", name) for name in grid.rows(header.row, 1)[0]]
@@ -87,7 +93,7 @@ def names_of(grid: Grid, header: Header) -> Row:
     return names
 
 
-def lacks_first_name(grid: Grid, header: int, named: int, profile: Profile) -> bool:
+def lacks_first_name(grid: CellGrid, header: int, named: int, profile: Profile) -> bool:
     """R writes no name over its row names, so that the header is one cell short."""
     if named + 1 != len(grid.columns) or grid.columns[named][header].is_valid:
         return False
@@ -97,7 +103,7 @@ def lacks_first_name(grid: Grid, header: int, named: int, profile: Profile) -> b
     return len(pc.unique(first)) == len(first) or (profile.kinds[0] == "word" != profile.kinds[-1])
 
 
-def is_total(grid: Grid, at: int, row: Row) -> bool:
+def is_total(grid: CellGrid, at: int, row: Row) -> bool:
     """A row labelled as a total, or an unlabelled one that adds up the rows above it."""
     words = [(position, cell) for position, cell in enumerate(row) if kind_of(cell) in ("word", "date")]
     if words:
@@ -119,7 +125,7 @@ def is_total(grid: Grid, at: int, row: Row) -> bool:
     return sums > 0
 
 
-def data_end(grid: Grid, profile: Profile) -> int:
+def data_end(grid: CellGrid, profile: Profile) -> int:
     """Where the totals and remarks under the data begin."""
     start = max(1, len(grid) - FOOTER_ROWS)
     end = len(grid)
@@ -135,7 +141,7 @@ def data_end(grid: Grid, profile: Profile) -> int:
     return end
 
 
-def mend_long_rows(grid: Grid, width: int, separator: str, notes: list[str]) -> Grid:
+def repair_long_rows(grid: CellGrid, width: int, separator: str, notes: list[str]) -> CellGrid:
     """Deal with the few rows that have cells past the table's `width` columns."""
     extra = np.zeros(len(grid), int)
     for count, column in enumerate(grid.columns[width:], 1):
@@ -152,19 +158,19 @@ def mend_long_rows(grid: Grid, width: int, separator: str, notes: list[str]) -> 
             return grid
         return leave_out(grid, long, f"with more than {width:,} cells", notes)
     rows = zip(*(column.filter(long).to_pylist() for column in grid.columns), strict=True)
-    mended = []
+    repaired = []
     for row, count in zip(rows, extra[long], strict=True):
         stop = target + count + 1
-        mended.append([*row[:target], separator.join(row[target:stop]), *row[stop : width + count]])
+        repaired.append([*row[:target], separator.join(row[target:stop]), *row[stop : width + count]])
     columns = [
         pa.chunked_array([pc.replace_with_mask(column.combine_chunks(), long, pa.array(cells, pa.string()))])
-        for column, cells in zip(grid.columns, zip(*mended, strict=True), strict=False)
+        for column, cells in zip(grid.columns, zip(*repaired, strict=True), strict=False)
     ]
     notes.append(
-        f"Text that had spilled into extra columns was joined up again in {counted(len(mended), 'row')}, "
+        f"Text that had spilled into extra columns was joined up again in {counted(len(repaired), 'row')}, "
         f"first on line {grid.lines[long][0]:,}."
     )
-    return Grid(columns, grid.lines)
+    return CellGrid(columns, grid.lines)
 
 
 def is_saved_index(name: str, column: Text) -> bool:
@@ -188,7 +194,7 @@ def keep_columns(names: Row, columns: list[Text], notes: list[str]) -> tuple[Row
     return unique_names(names), [cells for _, cells in kept]
 
 
-def drop_filler(grid: Grid, header_line: int | None, notes: list[str]) -> Grid:
+def drop_filler(grid: CellGrid, header_line: int | None, notes: list[str]) -> CellGrid:
     """Drop empty rows, rules drawn with dashes, and comments."""
     if not grid.columns:
         raise ImbcoreError(NO_DATA)
@@ -207,7 +213,7 @@ def drop_filler(grid: Grid, header_line: int | None, notes: list[str]) -> Grid:
     return leave_out(grid, comments, "of comments", notes) if width > 1 else grid
 
 
-def lay_out(grid: Grid, header_line: int | None, separator: str | None, notes: list[str]) -> Layout:
+def locate_table(grid: CellGrid, header_line: int | None, separator: str | None, notes: list[str]) -> LocatedTable:
     """Find the table in a grid. `separator` is None for a sheet, where text cannot spill over."""
     grid = drop_filler(grid, header_line, notes)
     if not len(grid):
@@ -238,10 +244,10 @@ def lay_out(grid: Grid, header_line: int | None, separator: str | None, notes: l
     note_rows(data.between(end, len(data)), "of totals or remarks under the data", notes)
     data = data.between(0, end)
     if separator and 0 < width < len(data.columns):
-        data = mend_long_rows(data, width, separator, notes)
+        data = repair_long_rows(data, width, separator, notes)
     if not len(data):
         raise ImbcoreError(NO_DATA)
     if width and (short := data.columns[width - 1].null_count):
         notes.append(f"Cells were taken as missing at the end of {counted(short, 'short row')}.")
     names, columns = keep_columns(names, data.columns, notes)
-    return Layout(names, columns, 0 if header.row is None else int(grid.lines[header.row]))
+    return LocatedTable(names, columns, 0 if header.row is None else int(grid.lines[header.row]))

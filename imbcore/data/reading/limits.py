@@ -12,19 +12,19 @@ MAX_COLUMNS = 2_000
 SPARE_ROWS = 1_000
 # A cell is held as an offset into its column's text and as a value, with working copies of both.
 BYTES_PER_CELL = 24
-# Columns are mended one at a time, so that work grows with the rows alone.
+# Columns are repaired one at a time, so that work grows with the rows alone.
 BYTES_PER_ROW = 200
-MEND = "Keep a sample of the rows or fewer columns"
+ADVICE = "Keep a sample of the rows or fewer columns"
 
 
 def check_file_size(size: int) -> None:
     if size > MAX_FILE_BYTES:
-        raise ImbcoreError(f"The file is larger than the limit of {MAX_FILE_BYTES // MB:,} MB. {MEND}.")
+        raise ImbcoreError(f"The file is larger than the limit of {MAX_FILE_BYTES // MB:,} MB. {ADVICE}.")
 
 
 def check_unpacked_size(size: int) -> None:
     if size > MAX_UNPACKED_BYTES:
-        raise ImbcoreError(f"The file unpacks past the limit of {MAX_UNPACKED_BYTES // MB:,} MB. {MEND}.")
+        raise ImbcoreError(f"The file unpacks past the limit of {MAX_UNPACKED_BYTES // MB:,} MB. {ADVICE}.")
 
 
 def check_shape(rows: int, columns: int) -> None:
@@ -37,4 +37,4 @@ def check_shape(rows: int, columns: int) -> None:
 def check_room(rows: int, columns: int, text_bytes: float) -> None:
     """Refuse a grid that is over the limits or would not fit in memory, before it is built."""
     check_shape(rows - SPARE_ROWS, columns)
-    require_memory(text_bytes + rows * (columns * BYTES_PER_CELL + BYTES_PER_ROW), "Reading this file", MEND)
+    require_memory(text_bytes + rows * (columns * BYTES_PER_CELL + BYTES_PER_ROW), "Reading this file", ADVICE)

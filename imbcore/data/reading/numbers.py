@@ -1,5 +1,6 @@
 """Numbers as people write them: either decimal mark, thousands, currencies, units and brackets."""
 
+import re
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -7,6 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
+
+from imbcore.data.table import ColumnFormat
 
 Text: TypeAlias = pa.ChunkedArray
 Numbers: TypeAlias = NDArray[np.int64 | np.float64]
@@ -29,10 +32,17 @@ def matches(text: Text, pattern: str) -> NDArray[np.bool_]:
 
 
 def grammar(decimal: str) -> str:
+    """A regular expression for a number with that decimal mark, without its sign."""
     group = "[,'’ ]" if decimal == "." else "[.'’ ]"
     lakhs = r"|[1-9]\d?(?:,\d\d)+,\d{3}" if decimal == "." else ""
     whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:{group}\d{{3}})+{lakhs})"
-    return rf"(?i)^[-+]?(?:(?:{whole}(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:e[-+]?\d+)?|inf|infinity)$"
+    return rf"(?:(?:{whole}(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:e[-+]?\d+)?|inf|infinity)"
+
+
+# One cell that is a number under either mark, with whatever may stand around it.
+NUMBER = re.compile(
+    rf"(?i)'?(?:[-+−( ]|{CURRENCY})*(?:{grammar('.')}|{grammar(',')})(?:(?:[-%) ]|{CURRENCY})*| [a-z]{{1,6}})'?"
+)
 
 
 def cast_or_none(text: Text, kind: pa.DataType) -> pa.ChunkedArray | None:
@@ -52,6 +62,13 @@ def narrowest(digits: Text) -> Numbers | None:
     return (floats if integers is None else integers).to_numpy()
 
 
+def _shared_unit(cells: Text) -> str:
+    """Only a unit that the column shares can go: 3 days and 3 weeks are different amounts."""
+    with_unit = cells.filter(matches(cells, r"\d" + UNIT))
+    units = pc.unique(pc.replace_substring_regex(with_unit, "(?s)^.*" + UNIT, r"\1"))
+    return units[0].as_py() if len(units) == 1 and 2 * len(with_unit) > matches(cells, r"\d").sum() else ""
+
+
 @dataclass(frozen=True)
 class Numerals:
     """A column's cells stripped to digits and marks, and the decimal marks that each can be read with."""
@@ -60,10 +77,11 @@ class Numerals:
     fits: dict[str, NDArray[np.bool_]]
     has_symbols: bool
     has_dollars: bool
+    unit: str
 
     @classmethod
-    def find(cls, text: Text, decimal: str | None = None) -> "Numerals":
-        """With `decimal`, cells that need the other mark count as unreadable."""
+    def find(cls, text: Text, decimal: str | None = None, unit: str | None = None) -> "Numerals":
+        """With `decimal`, cells that need the other mark are unreadable. Without `unit`, it is the column's own."""
         bare, has_symbols, has_dollars = text, False, False
         if matches(text, r"[^\d.,eE+-]|-$").any():
             bare = pc.utf8_normalize(text, "NFKC")
@@ -71,13 +89,10 @@ class Numerals:
             has_dollars = bool(matches(bare, r"^[-(]?[$£]").any())
             for pattern, replacement in RESPELLINGS:
                 bare = pc.replace_substring_regex(bare, pattern, replacement)
-            # Only a unit that the column shares can go: 3 days and 3 weeks are different amounts.
-            with_unit = bare.filter(matches(bare, r"\d" + UNIT))
-            units = pc.unique(pc.replace_substring_regex(with_unit, "(?s)^.*" + UNIT, r"\1"))
-            if len(units) == 1 and 2 * len(with_unit) > matches(bare, r"\d").sum():
-                bare, has_symbols = pc.replace_substring_regex(bare, UNIT, ""), True
-        fits = {mark: matches(bare, grammar(mark)) & (decimal in (None, mark)) for mark in ".,"}
-        return cls(bare, fits, has_symbols, has_dollars)
+            if unit := _shared_unit(bare) if unit is None else unit:
+                bare, has_symbols = pc.replace_substring_regex(bare, f" {unit}$", ""), True
+        fits = {mark: matches(bare, f"(?i)^[-+]?{grammar(mark)}$") & (decimal in (None, mark)) for mark in ".,"}
+        return cls(bare, fits, has_symbols, has_dollars, unit or "")
 
     @property
     def readable(self) -> NDArray[np.bool_]:
@@ -118,3 +133,12 @@ class Numerals:
 
     def read(self, decimal: str) -> NDArray[np.float64]:
         return self.digits(decimal).cast(pa.float64()).to_numpy()
+
+
+def parse_numbers(text: Text, form: ColumnFormat) -> Numbers:
+    """Each cell's number under that format, or NaN. No cell's value depends on another's."""
+    plain = narrowest(text) if form.decimal == "." else None
+    if plain is None:
+        plain = narrowest(Numerals.find(text, form.decimal if form.strict else None, form.unit).digits(form.decimal))
+    assert plain is not None
+    return plain

@@ -15,6 +15,7 @@ from imbcore.errors import ImbcoreError
 from imbcore.memory import require_memory
 from imbcore.techniques.network.scoring import Encoded, Epoch, Floats, log_probabilities, score
 from imbcore.techniques.network.stack import Stack, layer_shapes
+from imbcore.values import Rows
 
 OPTIMISERS = ("adam", "rmsprop", "sgd")
 MONITORS = ("loss", "accuracy", "recall", "average_precision")
@@ -29,22 +30,13 @@ class InputError(ImbcoreError, ValueError):
     """Unusable settings or rows. scikit-learn expects these to be a ValueError."""
 
 
-@dataclass(frozen=True)
-class Rows:
-    """One network's training or validation rows. Only the ratios between `weights` matter."""
-
-    X: ArrayLike
-    y: ArrayLike
-    weights: ArrayLike | None = None
-
-
 @dataclass(eq=False, repr=False)
 class Network(ClassifierMixin, BaseEstimator):
     """Dense ReLU layers under a sigmoid (two classes) or a softmax, trained on weighted cross-entropy.
 
     The rate at each step is `rate / (1 + decay * step)`. `momentum` is for SGD only. `l1` and `l2`
-    penalise kernels, not biases, and `dropout` follows every hidden layer. `positive` is the index in
-    `classes_` of the class that recall and average precision are about.
+    penalise kernels, not biases, and `dropout` follows every hidden layer. `positive` is the class that
+    recall and average precision are about; by default, the last.
 
     Training sets `layers_` (each a kernel with the biases as its last row) and `stopped_epoch_` (None
     unless patience ran out). With validation rows it also fills `history_` and sets `best_epoch_`, the
@@ -64,7 +56,7 @@ class Network(ClassifierMixin, BaseEstimator):
     early_stopping: bool = False
     patience: int = 10
     monitor: str = "loss"
-    positive: int = 1
+    positive: Any = None
     random_state: int | None = None
 
     if TYPE_CHECKING:  # These exist only once training has begun.
@@ -74,10 +66,15 @@ class Network(ClassifierMixin, BaseEstimator):
         best_epoch_: int | None = field(init=False)
         stopped_epoch_: int | None = field(init=False)
 
-    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         for _ in train_together([self], [Rows(X, y, sample_weight)]):
             pass
         return self
+
+    @staticmethod
+    def train_together(*args: Any) -> Iterator[int]:
+        """A pipeline trains all the folds of a model that has this method in one call."""
+        return train_together(*args)
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         check_is_fitted(self, "layers_")
@@ -126,15 +123,16 @@ class _Learner:
     """One network in training: its checked rows, its random numbers and its best weights so far."""
 
     def __init__(self, network: Network, training: Rows, validation: Rows | None):
-        _check_settings(network)
+        check_settings(network)
         self.network, self.rng, self.done = network, np.random.default_rng(network.random_state), False
         X, y = validate_data(network, training.X, training.y, dtype=np.float64)
         check_classification_targets(y)
         network.classes_ = np.unique(y)
         if len(network.classes_) < 2:
             raise InputError("The training rows hold only one class. Give the network rows of two or more.")
-        if network.positive not in range(len(network.classes_)):
-            raise InputError(f"positive must be a class's index, from 0 to {len(network.classes_) - 1}.")
+        if network.positive not in (None, *network.classes_):
+            raise InputError(f"positive must be one of the classes, not {network.positive!r}.")
+        self.positive = -1 if network.positive is None else list(network.classes_).index(network.positive)
         self.training, self.validation = _encode(X, y, training.weights, network.classes_), None
         if validation is not None:
             X, y = validate_data(network, validation.X, validation.y, dtype=np.float64, reset=False)
@@ -157,7 +155,7 @@ class _Learner:
     def end_epoch(self, epoch: int, layers: list[Floats]) -> None:
         network = self.network
         scored = [] if self.validation is None else [self.training, self.validation]
-        scores = [value for rows in scored for value in score(layers, rows, network.positive)]
+        scores = [value for rows in scored for value in score(layers, rows, self.positive)]
         if not (
             all(np.abs(layer).max() < MAX_WEIGHT for layer in layers)
             and self.rough_loss(layers) < MAX_LOSS_GROWTH * self.first_loss
@@ -205,7 +203,7 @@ def _hold_out(y: NDArray[Any], rng: np.random.Generator) -> NDArray[np.bool_]:
     return held
 
 
-def _check_settings(network: Network) -> None:
+def check_settings(network: Network) -> None:
     def require(names: str, allowed: Callable[[Any], bool], rule: str) -> None:
         for name in names.split():
             if not allowed(value := getattr(network, name)):
@@ -219,6 +217,7 @@ def _check_settings(network: Network) -> None:
     require("rate", lambda value: 0 < value < np.inf, "above 0")
     require("decay l1 l2", lambda value: 0 <= value < np.inf, "0 or more")
     require("momentum dropout", lambda value: 0 <= value < 1, "at least 0 and below 1")
+    require("early_stopping", lambda value: value in (True, False), "True or False")
     require("optimiser", lambda value: value in OPTIMISERS, f"one of {', '.join(OPTIMISERS)}")
     require("monitor", lambda value: value in MONITORS, f"one of {', '.join(MONITORS)}")
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from imbcore.metrics import Curve
+
 Floats = NDArray[np.float64]
 
 
@@ -53,8 +55,4 @@ def score(layers: Sequence[Floats], rows: Encoded, positive: int) -> tuple[float
     wanted = rows.targets[:, positive] == 1
     if not wanted.any():
         return loss, float(right.mean()), 0.0, 0.0
-    # Average precision is the mean, over the positive rows, of the precision at that row's score.
-    everyone, positives = np.sort(logs[positive]), np.sort(logs[positive][wanted])
-    found = len(positives) - np.searchsorted(positives, positives)
-    flagged = len(everyone) - np.searchsorted(everyone, positives)
-    return loss, float(right.mean()), float(right[wanted].mean()), float(np.mean(found / flagged))
+    return loss, float(right.mean()), float(right[wanted].mean()), Curve.of(logs[positive], wanted).average_precision

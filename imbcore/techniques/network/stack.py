@@ -6,15 +6,12 @@ networks, all parameters share one array, and a step writes into buffers that ar
 
 from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 from scipy.special import expit
 
 from imbcore.techniques.network.scoring import Encoded, Floats
-
-if TYPE_CHECKING:
-    from imbcore.techniques.network.estimator import Network
 
 CELLS_AT_ONCE = 50_000
 # Keras' constants. NumPy takes arrays faster than Python floats.
@@ -31,9 +28,12 @@ def layer_shapes(hidden: Sequence[int], rows: Sequence[Encoded]) -> list[tuple[i
 
 
 class Stack:
-    """Networks with the same settings and number of classes, each with its own rows and random numbers."""
+    """Networks with the same settings and number of classes, each with its own rows and random numbers.
 
-    def __init__(self, settings: "Network", rows: Sequence[Encoded], rngs: Sequence[np.random.Generator]):
+    `settings` is any one of the networks.
+    """
+
+    def __init__(self, settings: Any, rows: Sequence[Encoded], rngs: Sequence[np.random.Generator]):
         self.settings, self.rngs = settings, rngs
         self.shapes = layer_shapes(settings.layers, rows)
         self.columns = [each.X.shape[1] for each in rows]

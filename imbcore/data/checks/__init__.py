@@ -1,0 +1,1 @@
+"""Measurements that find what in a table would mislead."""

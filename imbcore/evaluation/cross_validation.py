@@ -1,0 +1,149 @@
+"""Fitting recipes on folds, side by side, and sharing every stage that they have in common."""
+
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing, contextmanager
+from copy import copy
+from dataclasses import dataclass, replace
+from itertools import groupby, islice
+
+import numpy as np
+
+from imbcore.cache import Memo, matrices, resamplings, results
+from imbcore.data.splitters import Split
+from imbcore.data.task import Task, schema_of
+from imbcore.data.validation import Validation
+from imbcore.errors import ImbcoreError, first_sentence
+from imbcore.evaluation.runs import Fold, Run
+from imbcore.evaluation.splits import Plan, resolve_plan, splits
+from imbcore.evaluation.time_estimates import expected_seconds
+from imbcore.runtime import in_parallel
+from imbcore.techniques.pipeline import ImbalancedClassifier, fit_each, trains_together
+from imbcore.techniques.preprocessing import Coded, Coder
+from imbcore.techniques.recipe import Recipe, make_pipeline, preprocessing_of
+from imbcore.techniques.training_set import TrainingSet
+
+
+@matrices
+def coded_rows(task: Task) -> tuple[Coder, Coded]:
+    return Coder.of(schema_of(task), task.frame, preprocessing_of(task))
+
+
+def training_set(task: Task, split: Split) -> TrainingSet:
+    """The split's rows, with every stage shared among all the work on this task."""
+    return TrainingSet(task.splitter, *coded_rows(task), split, matrices.memo(task), resamplings.memo(task))
+
+
+@contextmanager
+def explain_failure(recipe: Recipe) -> Iterator[None]:
+    """Turn a model's own complaint into a message with advice."""
+    try:
+        yield
+    except ImbcoreError:
+        raise
+    except ValueError as error:
+        entry, said = recipe.model_entry, first_sentence(error)
+        raise ImbcoreError(f"{entry.label} cannot work on these rows ({said}). {entry.advice}") from error
+
+
+@dataclass(frozen=True, eq=False)
+class FoldJob:
+    """One unit of work: fit a recipe on some splits, and score their held-out rows.
+
+    It holds all that it needs and no task, so it can be pickled and run in another process.
+    """
+
+    recipe: Recipe
+    pipeline: ImbalancedClassifier
+    sets: tuple[TrainingSet, ...]
+    memo: Memo
+
+    def __call__(self) -> tuple[Fold, ...] | ImbcoreError:
+        try:
+            with explain_failure(self.recipe):
+                return self.folds()
+        except ImbcoreError as error:
+            return ImbcoreError(str(error))  # without the traceback, which holds the fold's matrices
+
+    def folds(self) -> tuple[Fold, ...]:
+        return self.memo((self.recipe, *(part.split for part in self.sets)), self._fit)
+
+    def _fit(self) -> tuple[Fold, ...]:
+        recipe = self.recipe
+        if recipe.weights == "balanced" and not recipe.tune and recipe.calibration == "none" and len(self.sets) == 1:
+            rows = self.sets[0].resample(recipe.sampling)  # held, so that the fit finds them however large
+            if not np.ptp(np.bincount(rows.y)):  # Equal classes get equal weights, so this is the unweighted fit.
+                unweighted = copy(self.pipeline).set_params(weights=None)
+                return replace(self, recipe=replace(recipe, weights=None), pipeline=unweighted).folds()
+        return tuple(Fold.of(recipe, *pair) for pair in zip(fit_each(self.pipeline, self.sets), self.sets, strict=True))
+
+
+def fold_jobs(task: Task, recipe: Recipe, cuts: Sequence[Split]) -> list[FoldJob]:
+    """A job for each fold, or for each repeat if the model trains its folds together."""
+    pipeline = make_pipeline(task, recipe, cuts[0].plan)
+    batches = groupby(cuts, lambda cut: cut.repeat if trains_together(pipeline.model) else cut)
+    sets = (tuple(training_set(task, cut) for cut in batch) for _, batch in batches)
+    return [FoldJob(recipe, pipeline, each, results.memo(task)) for each in sets]
+
+
+def score_all(
+    task: Task, work: Sequence[tuple[Recipe, Sequence[Split]]], seconds: float
+) -> Generator[list[Fold] | ImbcoreError, None, None]:
+    """Each recipe's folds as they finish, or the first reason that one of them failed."""
+    planned: list[list[FoldJob] | ImbcoreError] = []
+    for recipe, cuts in work:
+        try:
+            planned.append(fold_jobs(task, recipe, cuts))
+        except ImbcoreError as error:
+            planned.append(error)
+    with closing(in_parallel([job for jobs in planned if isinstance(jobs, list) for job in jobs], seconds)) as finished:
+        for jobs in planned:
+            batches = list(islice(finished, len(jobs))) if isinstance(jobs, list) else [jobs]
+            errors = [batch for batch in batches if isinstance(batch, ImbcoreError)]
+            yield errors[0] if errors else [fold for batch in batches if isinstance(batch, tuple) for fold in batch]
+
+
+def finished_run(task: Task, recipe: Recipe, plan: Validation) -> Run | None:
+    return results.find(task, ("run", recipe, plan))
+
+
+def evaluate_all(task: Task, recipes: Sequence[Recipe], plan: Validation) -> Iterator[Run | ImbcoreError]:
+    """Each recipe's run on the same folds, in order. A recipe that fails gives its error instead."""
+    cuts = splits(task, plan)
+    known = [finished_run(task, recipe, plan) for recipe in recipes]
+    new = [recipe for recipe, run in zip(recipes, known, strict=True) if run is None]
+    with closing(score_all(task, [(recipe, cuts) for recipe in new], expected_seconds(task, new, plan))) as fresh:
+        for recipe, run in zip(recipes, known, strict=True):
+            if run is not None:
+                yield run
+            elif isinstance(folds := next(fresh), ImbcoreError):
+                yield folds
+            else:
+                yield results.keep(task, ("run", recipe, plan), Run.of(task, recipe, plan, folds))
+
+
+def evaluate(task: Task, recipe: Recipe | None = None, plan: Plan = None) -> Run:
+    """Cross-validate a recipe: score every row with a model that never saw it.
+
+    Repeating a call on the same task costs nothing.
+
+    Parameters
+    ----------
+    task : Task
+    recipe : Recipe, optional
+        By default, logistic regression with no technique.
+    plan : Validation or scikit-learn splitter, optional
+        By default, ``task.validation``.
+
+    Returns
+    -------
+    Run
+
+    Examples
+    --------
+    >>> run = evaluate(example("fraud"), Recipe("smote"))
+    >>> run.metrics(threshold=0.3)["recall"]
+    """
+    (run,) = evaluate_all(task, [recipe or Recipe()], resolve_plan(task, plan))
+    if isinstance(run, ImbcoreError):
+        raise run
+    return run

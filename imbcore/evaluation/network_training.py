@@ -1,0 +1,142 @@
+"""A network trained in view, epoch by epoch, and a grid search over how to train it."""
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import product
+
+import numpy as np
+import pandas as pd
+
+from imbcore.cache import results
+from imbcore.data.task import Task
+from imbcore.data.validation import Validation
+from imbcore.evaluation.cross_validation import FoldJob, fold_jobs
+from imbcore.evaluation.runs import Fold, curve_of
+from imbcore.evaluation.splits import splits
+from imbcore.metrics import OVER_ALL_THRESHOLDS, Curve
+from imbcore.runtime import checkpoint, in_lane, in_parallel, single_threaded_blas
+from imbcore.techniques.pipeline import start_training
+from imbcore.techniques.recipe import Recipe
+
+SECONDS_BETWEEN_VIEWS = 0.2
+_PLAIN = {"batch_size": 10, "epochs": 300}
+
+
+def _network(weights: str | None = None, sampler: str = "none", **options: object) -> Recipe:
+    return Recipe(sampler, weights=weights, model="network", model_options=_PLAIN | options)
+
+
+PRESETS = {
+    "Plain": _network(),
+    "Early stopping": _network(early_stopping=True, patience=50),
+    "L2": _network(l2=0.001),
+    "L2 + dropout": _network(l2=0.001, dropout=0.1),
+    "SGD with decay": _network(optimiser="sgd", rate=0.1, momentum=0.85, decay=0.1 / 300),
+    "Balanced weights": _network("balanced"),
+    "SMOTE": _network(sampler="smote"),
+}
+
+
+@dataclass(frozen=True)
+class Training:
+    """A network so far. `curve` and `baseline` (logistic regression) are on rows that neither has seen."""
+
+    recipe: Recipe
+    history: pd.DataFrame
+    epochs: int
+    best_epoch: int
+    stopped_epoch: int | None
+    majority: float
+    curve: Curve
+    baseline: Curve
+    fold: Fold
+
+    @property
+    def is_complete(self) -> bool:
+        return self.stopped_epoch is not None or len(self.history) == self.epochs
+
+    @property
+    def overfits(self) -> bool:
+        """Validation loss has risen well clear of its lowest point, while training loss kept falling."""
+        lowest = self.history.loc[self.history["val_loss"].idxmin()]
+        recent = self.history.tail(max(1, len(self.history) // 20)).mean()
+        return bool(recent["val_loss"] > 1.03 * lowest["val_loss"] and recent["loss"] < lowest["loss"])
+
+
+def train_in_view(task: Task, recipe: Recipe, plan: Validation) -> Iterator[Training]:
+    """Train on the plan's first fold, yielding the state a few times a second and at the end."""
+    if known := results.find(task, key := ("training", recipe, plan.once)):
+        yield known
+        return
+    first = splits(task, plan.once)[:1]
+    (job,) = fold_jobs(task, recipe, first)
+    (training,), watched = job.sets, job.sets[0].hold_out().held_out()[1]
+    majority = np.bincount(watched).max() / len(watched)
+    with in_lane(long=True), single_threaded_blas:
+        baseline = curve_of(task, fold_jobs(task, Recipe(), first)[0].folds())
+        fitted = job.pipeline.tuned(training)
+        epochs = start_training([fitted], [training], validate=True)
+        network, shown = fitted.model_, time.monotonic()
+
+        def so_far() -> Training:
+            history = pd.DataFrame(map(vars, network.history_), pd.RangeIndex(1, len(network.history_) + 1))
+            fold, marks = (
+                Fold.of(recipe, fitted, training),
+                (network.epochs, network.best_epoch_, network.stopped_epoch_),
+            )
+            return Training(recipe, history, *marks, majority, curve_of(task, [fold]), baseline, fold)
+
+        for epoch in epochs:
+            checkpoint(epoch / network.epochs)
+            if time.monotonic() - shown > SECONDS_BETWEEN_VIEWS:
+                shown = time.monotonic()
+                yield so_far()
+        fitted.calibrate(training)
+    yield results.keep(task, key, so_far())
+
+
+@dataclass(frozen=True)
+class NetworkGrid:
+    batch_sizes: tuple[int, ...] = (16, 32, 64)
+    epochs: tuple[int, ...] = (10, 20, 40, 80)
+    optimisers: tuple[str, ...] = ("adam", "rmsprop")
+
+    def recipes(self, recipe: Recipe) -> list[Recipe]:
+        """The longest run of each batch size and optimiser. Shorter ones are read off these."""
+        fixed = {**recipe.model_options, "epochs": max(self.epochs), "early_stopping": False}
+        return [
+            replace(
+                recipe, model_options=fixed | {"batch_size": size, "optimiser": name}, tune=None, calibration="none"
+            )
+            for size, name in product(self.batch_sizes, self.optimisers)
+        ]
+
+
+def _score_at_epochs(job: FoldJob, marks: Sequence[int]) -> list[dict[str, object]]:
+    fits, rows = [job.pipeline.tuned(part) for part in job.sets], []
+    positive = job.pipeline.classes.positive
+    for epoch in start_training(fits, job.sets, validate=False):
+        checkpoint()
+        if epoch in marks:
+            held = ((fitted, *part.held_out()) for fitted, part in zip(fits, job.sets, strict=True))
+            curves = [Curve.of(fitted.score_coded(coded)[:, positive], y == positive) for fitted, coded, y in held]
+            means = {name: pd.Series([getattr(c, name) for c in curves]).mean() for name in OVER_ALL_THRESHOLDS}
+            means["accuracy"] = np.mean([curve.at(0.5).metric("accuracy") for curve in curves])
+            network = job.pipeline.model
+            rows.append({"batch_size": network.batch_size, "optimiser": network.optimiser, "epochs": epoch} | means)
+    return rows
+
+
+def grid_search(task: Task, recipe: Recipe, grid: NetworkGrid, plan: Validation) -> Iterator[pd.DataFrame]:
+    """The table so far, a row a setting, with means over the plan's folds."""
+    if (known := results.find(task, key := ("grid", recipe, grid, plan))) is not None:
+        yield known
+        return
+    by_repeat, rows = [fold_jobs(task, it, splits(task, plan)) for it in grid.recipes(recipe)], []
+    jobs = [replace(each[0], sets=tuple(part for job in each for part in job.sets)) for each in by_repeat]
+    for new in in_parallel([partial(_score_at_epochs, job, grid.epochs) for job in jobs]):
+        rows += new
+        yield pd.DataFrame(rows)
+    results.keep(task, key, pd.DataFrame(rows))

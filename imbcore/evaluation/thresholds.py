@@ -1,0 +1,49 @@
+"""A run at thresholds that were chosen without the rows that they are scored on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from imbcore.data.splitters import INNER_FOLDS
+from imbcore.data.task import Task
+from imbcore.errors import ImbcoreError
+from imbcore.evaluation.cross_validation import score_all
+from imbcore.evaluation.runs import Fold, Run, curve_of
+from imbcore.evaluation.time_estimates import expected_seconds
+from imbcore.metrics import Counts, Curve
+from imbcore.techniques.goals import Goal
+from imbcore.values import Array
+
+
+@dataclass(frozen=True)
+class TunedThresholds:
+    """For each of a run's folds: its own curve, the threshold chosen for it, and the counts there."""
+
+    curves: tuple[Curve, ...]
+    thresholds: Array
+    counts: Counts
+
+
+def tuning_folds(task: Task, run: Run) -> list[list[Fold]]:
+    """For each fold, the scores that may choose its threshold: its repeat's other folds.
+
+    One split has no others, and in time the others are the future, so there they come from inner folds.
+    """
+    others = [[o for o in run.folds if o.split.repeat == f.split.repeat and o is not f] for f in run.folds]
+    if run.plan.kind != "time" and all(others):
+        return others
+    others = []
+    work = [(fold.recipe, task.splitter.inner_folds(fold.split)) for fold in run.folds]
+    for folds in score_all(task, work, INNER_FOLDS * expected_seconds(task, [run.recipe], run.plan)):
+        if isinstance(folds, ImbcoreError):
+            raise folds
+        others.append(folds)
+    return others
+
+
+def tune_thresholds(task: Task, run: Run, goal: Goal) -> TunedThresholds:
+    costs = goal.row_costs(task.splitter)
+    curves = tuple(curve_of(task, [fold], costs) for fold in run.folds)
+    thresholds = [goal.threshold(curve_of(task, folds, costs), run.curve.rows) for folds in tuning_folds(task, run)]
+    counts = Counts.stacked([curve.at(threshold) for curve, threshold in zip(curves, thresholds, strict=True)])
+    return TunedThresholds(curves, np.array(thresholds), counts)

@@ -1,0 +1,148 @@
+"""Sentences on a comparison, a sweep and a learning curve."""
+
+import numpy as np
+import pandas as pd
+
+from imbcore.display import describe, tabulate
+from imbcore.evaluation.comparison import DUMMY, TIE, Comparison
+from imbcore.metrics import METRICS, OVER_ALL_THRESHOLDS
+from imbcore.techniques.goals import Goal
+from imbcore.techniques.recipe import Recipe
+from imbcore.techniques.resampling import TUNABLE
+from imbcore.wording import counted
+
+WIDE = 0.05  # an interval that allows a gain this large is no tie; for cost and Brier, twice this, relatively
+
+
+@tabulate.register
+def tabulate_comparison(comparison: Comparison) -> pd.DataFrame:
+    return comparison.table.set_index("recipe")[["verdict", "default", "tuned", "threshold", "roc_auc"]]
+
+
+@describe.register
+def describe_comparison(comparison: Comparison) -> str:
+    """What to use, and how sure that is."""
+    choice, metric = comparison.recommended, METRICS[comparison.goal.aim]
+    if not comparison.is_complete:
+        done, asked = len(comparison.outcomes), len(set(comparison.recipes))
+        return f"{done} of {asked} recipes are done. The conclusion needs them all."
+    if choice is None:
+        return "Every recipe failed; the table says why."
+    if not comparison.beats_guessing:
+        return _no_better_than_guessing(comparison)
+    means = comparison.scored[choice].means
+    use = f"{choice.model_name} with no remedy" if choice == choice.baseline else choice.label
+    use += f", at a threshold near {means['threshold']:.2g} ({metric.in_text} {means['tuned']:.3f})"
+    advice = f"Use {use}: it is the simplest recipe among those tied for best."
+    if (room := comparison.room_above(choice)) > (2 * WIDE * means["tuned"] if metric.sign < 0 else WIDE):
+        advice = (
+            f"The data is too small to tell which is best: with {counted(comparison.positives, 'positive row')}, "
+            f"another recipe could be up to {room:.2g} better. Until there is more, the simplest choice is {use}."
+        )
+    return " ".join([*_verdict_counts(comparison), advice])
+
+
+def _no_better_than_guessing(comparison: Comparison) -> str:
+    scored, aim, positives = comparison.scored, comparison.goal.aim, comparison.positives
+    rule = "flagging everyone" if scored[DUMMY].means["recall"] > 0.5 else "flagging no one"
+    rule = "guessing" if aim in OVER_ALL_THRESHOLDS else rule
+    cause = "The columns say little about the class"
+    if (auc := max(outcome.means["roc_auc"] for outcome in scored.values())) > 0.6:
+        cause = f"The models do rank the rows (ROC AUC {auc:.2f}), but that is worth little on this metric"
+    few = f", or {counted(positives, 'positive row')} are too few to tell" * (positives < 500)
+    return f"Nothing here detectably beats {rule} on {METRICS[aim].in_text}. {cause}{few}."
+
+
+def _verdict_counts(comparison: Comparison) -> list[str]:
+    better, worse, tied = (list(comparison.verdicts.values()).count(it) for it in ("better", "worse", TIE))
+    if not (judged := better + worse + tied):
+        return []
+
+    def some(count: int, state: str) -> str:
+        if judged == 1:
+            return f"the remedy {'is' if count else 'is not'} {state}"
+        return f"{count or 'none'} of {judged} remedies {'is' if count < 2 else 'are'} {state}"
+
+    found = some(better, "detectably better")
+    if worse:
+        found += "; it is worse" if judged == 1 else f", and {worse} {'is' if worse < 2 else 'are'} worse"
+    if comparison.goal.aim in OVER_ALL_THRESHOLDS:
+        return [f"On this metric, {found}."]
+    paired = [recipe for recipe in comparison.scored if recipe.baseline in comparison.scored]
+    ahead = sum(comparison.merit(it, "default") > comparison.merit(it.baseline, "default") for it in paired)
+    return [
+        f"At threshold 0.5, {some(ahead, 'ahead')} of the untouched model.",
+        f"With every threshold tuned, {found}.",
+    ]
+
+
+def describe_verdict(comparison: Comparison, recipe: Recipe) -> str:
+    """One technique against its baseline."""
+    if (verdict := comparison.verdicts[recipe]) == "failed":
+        return f"{recipe.technique} could not be compared with the untouched model. The Compare page says why."
+    ours, theirs = (comparison.scored[it].means["tuned"] for it in (recipe, recipe.baseline))
+    return (
+        f"{recipe.technique} is {'not ' * (verdict != 'better')}detectably better than the untouched model: with both "
+        f"thresholds tuned, {METRICS[comparison.goal.aim].in_text} is {ours:.3f} against {theirs:.3f}."
+    )
+
+
+def _span(comparison: Comparison, at: str) -> str:
+    values = [outcome.means[at] for outcome in comparison.learners.values()] or [0]
+    return f"{min(values):.3f} to {max(values):.3f}"
+
+
+def describe_tuning(comparison: Comparison) -> str:
+    name = METRICS[comparison.goal.aim].in_text
+    if comparison.goal.aim in OVER_ALL_THRESHOLDS:
+        return (
+            f"No threshold changes {name}, so each ring lies under its dot. They run from {_span(comparison, 'tuned')}."
+        )
+    return (
+        f"At 0.5 (rings), {name} runs from {_span(comparison, 'default')}; tuned (dots), from "
+        f"{_span(comparison, 'tuned')}. A lead that is gone among the dots was only a moved threshold."
+    )
+
+
+def describe_differences(comparison: Comparison) -> str:
+    judged = comparison.table.dropna(subset="difference")
+    if judged.empty:
+        return "There is no remedy with a result, so there are no differences to draw."
+    return (
+        f"{(judged['verdict'] == TIE).sum()} of {len(judged)} intervals cross zero, which is no detectable difference. "
+        "They are 95% intervals, widened for the number of recipes."
+    )
+
+
+def describe_folds(comparison: Comparison) -> str:
+    luck = np.median([np.ptp(outcome.tuned) for outcome in comparison.learners.values()] or [0])
+    return (
+        f"Each dot is a fold, at its tuned threshold. A typical recipe's folds lie up to {luck:.2g} apart by luck "
+        f"alone, while the recipes' means run from {_span(comparison, 'tuned')}."
+    )
+
+
+def describe_sweep(table: pd.DataFrame, setting: str, goal: Goal) -> str:
+    metric, done = METRICS[goal.aim], table.dropna(subset="tuned")
+    best = done.loc[(metric.sign * done["default"]).idxmax()]
+    return (
+        f"At threshold 0.5, the {TUNABLE[setting]} moves {metric.in_text} between {done['default'].min():.3f} and "
+        f"{done['default'].max():.3f}, and is best at {best['value']:g}. With a tuned threshold it moves between "
+        f"{done['tuned'].min():.3f} and {done['tuned'].max():.3f}. The best point was picked on these same "
+        "folds; the tuned recipe gives the honest score."
+    )
+
+
+def describe_learning(table: pd.DataFrame, goal: Goal) -> str:
+    metric, done = METRICS[goal.aim], table.dropna(subset="tuned")
+    half, full = done.iloc[max(0, len(done) - 3)], done.iloc[-1]
+    gain = metric.sign * (full["tuned"] - half["tuned"])
+    verdict = "still improving, so more data would probably help"
+    if gain < 0.02 * abs(half["tuned"]):
+        verdict = "level, so more rows of the same kind would probably add little"
+    elif gain < full["tuned_margin"] / 2:
+        verdict = "improving, but by less than the noise: more data might help"
+    return (
+        f"From {half['value']:,.0f} to {full['value']:,.0f} positives, {metric.in_text} goes from "
+        f"{half['tuned']:.3f} to {full['tuned']:.3f}. The curve is {verdict}."
+    )

@@ -1,0 +1,113 @@
+"""Sentences on a goal, its threshold and the final test."""
+
+from imbcore.data.task import Task
+from imbcore.display import describe, tabulate
+from imbcore.evaluation.decision import Decision, FinalTest, Look, intervals
+from imbcore.metrics import METRICS, Counts, Curve
+from imbcore.techniques.goals import Goal
+from imbcore.wording import class_rows, counted, percent
+
+NEAR_ENOUGH = 0.02
+
+
+def describe_costs(goal: Goal) -> str:
+    miss = f'its "{goal.miss_column}"' if goal.miss_column else f"{goal.miss:,g}"
+    alarm = f'its "{goal.alarm_column}"' if goal.alarm_column else f"{goal.alarm:,g}"
+    return f"a miss costs {miss} and a false alarm costs {alarm}"
+
+
+def describe_goal(goal: Goal) -> str:
+    if goal.aim == "cost":
+        return f"the lowest cost, where {describe_costs(goal)}"
+    if goal.aim in ("recall", "precision"):
+        return f"a {goal.aim} of at least {percent(goal.floor)}"
+    if goal.aim in ("top_k", "top_share"):
+        return f"reviewing at most {f'{goal.k:,}' if goal.aim == 'top_k' else percent(goal.share)} of the rows"
+    return f"the best {METRICS[goal.aim].in_text}" + f" (beta {goal.beta:g})" * (goal.aim == "f_beta")
+
+
+def describe_shortfall(goal: Goal, curve: Curve) -> str | None:
+    """How close one can get, where the goal cannot be reached."""
+    counts = curve.at(goal.threshold(curve))
+    if goal.aim == "precision" and (best := counts.score("precision")) < goal.floor - 1e-12:
+        return (
+            f"No threshold reaches a precision of {percent(goal.floor)}. The closest is {percent(best)}, "
+            f"which finds {counts.tp:,} of {curve.positives:,}."
+        )
+    if goal.aim in ("top_k", "top_share") and not counts.flagged:
+        return (
+            f"The fewest rows that a threshold can flag is {curve.counts.flagged[1]:,}, which is more than "
+            "can be reviewed. Raise the capacity, or use a model with finer scores."
+        )
+    return None
+
+
+def describe_caution(decision: Decision) -> str | None:
+    """Why the goal is out of reach, or was missed on the rows that did not choose the threshold."""
+    goal, costs, expected = decision.goal, decision.curve.counts.cost, decision.honest
+    if shortfall := describe_shortfall(goal, decision.curve):
+        return shortfall
+    if goal.aim in ("recall", "precision") and expected.score(goal.aim) < goal.floor - NEAR_ENOUGH:
+        return f"That falls short of the {goal.aim} asked for: the threshold does not carry over well to new rows."
+    if expected.metric("flagged_share") > (1 + NEAR_ENOUGH) * goal.capacity(decision.curve.rows):
+        return "That is more than can be reviewed: on new rows, a fixed threshold flags a varying number."
+    if goal.aim == "cost" and expected.cost >= min(costs[0], costs[-1]):
+        rule = "no one" if costs[0] < costs[-1] else "everyone"
+        return f"So at these costs the model does no better than flagging {rule}."
+    return None
+
+
+def describe_counts(decision: Decision, counts: Counts, curve: Curve) -> str:
+    """What those counts from that curve mean for the goal, as the rest of a sentence."""
+    text = (
+        f"finds {counts.tp:,} of {class_rows(counts.tp + counts.fn, decision.run.labels.positive_name)} (recall "
+        f"{percent(counts.metric('recall'))}), with {counted(counts.fp, 'false alarm')} (precision "
+        f"{percent(counts.metric('precision'))})"
+    )
+    if decision.goal.aim == "cost":
+        return (
+            f"{text}. That costs {counts.cost:,.0f}, against {curve.counts.cost[0]:,.0f} for flagging no one and "
+            f"{curve.counts.cost[-1]:,.0f} for flagging everyone"
+        )
+    if decision.goal.aim in ("top_k", "top_share"):
+        return f"{text}. That is {counts.flagged:,} of {counted(counts.rows, 'row')} to review"
+    return text
+
+
+@describe.register
+def describe_decision(decision: Decision) -> str:
+    action = f"use threshold {decision.threshold}" if decision.curve.at(decision.threshold).flagged else "flag no one"
+    return (
+        f"For {describe_goal(decision.goal)}, {action}. On rows that had no part in choosing the threshold, "
+        f"{decision.run.recipe.label} {describe_counts(decision, decision.honest, decision.curve)}. "
+        f"{describe_caution(decision) or ''}"
+    ).strip()
+
+
+tabulate.register(Decision, lambda decision: intervals(decision.honest).set_index("metric"))
+
+
+def describe_at_threshold(decision: Decision, threshold: float) -> str:
+    run, counts = decision.run, describe_counts(decision, decision.curve.at(threshold), decision.curve)
+    return (
+        f"Pooled over {run.plan.description}, {run.recipe.label} has a ROC AUC of {run.curve.roc_auc:.3f}. At "
+        f"threshold {threshold}, which was chosen on those same scores, it {counts}."
+    )
+
+
+def describe_look(look: Look) -> str:
+    label = look.decision.run.recipe.label
+    return f"At threshold {look.threshold}, {label} {describe_counts(look.decision, look.counts, look.curve)}."
+
+
+def describe_final_test(task: Task, final: FinalTest) -> str:
+    assert task.final is not None
+    when = "before any exploring"
+    if final.after_exploring:
+        when = "after exploring began, so earlier choices may have seen its rows"
+    opened = f"been opened {counted(len(final.looks), 'time')}" if final.looks else "not been opened"
+    worn = " Each further look makes it a less independent test." * (len(final.looks) > 1)
+    return (
+        f"The final test set ({task.final.source}, {counted(len(task.final.y), 'row')}) was set aside {when}. It "
+        f"has {opened}.{worn}"
+    )

@@ -1,0 +1,290 @@
+"""The one estimator: schema, preprocessing, sampler, weights, model, calibration and threshold, in that order."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from copy import copy
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit, softmax
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import get_tags
+from sklearn.utils.validation import check_is_fitted
+
+from imbcore.data.checks.copies import find_copies
+from imbcore.data.schema import Schema
+from imbcore.data.splitters import Splitter
+from imbcore.data.table import Table
+from imbcore.data.target import Classes
+from imbcore.data.validation import Validation
+from imbcore.errors import ImbcoreError
+from imbcore.memory import require_memory
+from imbcore.metrics import METRICS, Curve
+from imbcore.runtime import checkpoint
+from imbcore.techniques.calibration import LearnedCalibration, PriorCorrection
+from imbcore.techniques.goals import Goal
+from imbcore.techniques.preprocessing import Coded, Coder, Preprocessing, dense
+from imbcore.techniques.registry import with_class_codes
+from imbcore.techniques.resampling import Sampling
+from imbcore.techniques.training_set import TrainingSet
+from imbcore.techniques.weights import Weights, amounts, class_weights, row_weights
+from imbcore.values import Array, Matrix, Rows
+
+MOST_DENSE_WORDS = 500
+
+
+@dataclass(frozen=True)
+class Balance:
+    """For each class: its training rows before and after resampling, and their total weight."""
+
+    before: Array
+    after: Array
+    weighted: Array
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """Choose `setting` among `values` by inner folds: the best for `goal` at threshold 0.5."""
+
+    setting: str
+    values: tuple[float, ...]
+    goal: Goal
+
+
+@dataclass(eq=False, repr=False)
+class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
+    """A scikit-learn classifier on a table's raw columns. `make_pipeline` builds one from a task and a recipe.
+
+    Parameters
+    ----------
+    schema : Schema
+        How each column is read. Nothing about it is guessed again from the rows that are passed.
+    classes : Classes
+        The target's labels, and which is the positive one.
+    model : classifier
+    sampler, ratio, grow, sampler_options, weights, weight_column, calibration
+        As in `Recipe`.
+    tuning : Tuning, optional
+    threshold : float, default=0.5
+        `predict` gives the positive class where its score is at least this. It has no part in `fit`.
+    preprocessing : Preprocessing
+    validation : Validation
+        The seed, and the groups or times that inner folds follow when tuning, calibrating or stopping early.
+    copies_together : bool, default=True
+        Whether those inner folds keep copies of a row together.
+
+    Attributes
+    ----------
+    classes_ : ndarray
+        The labels, in the order of `predict_proba`'s columns.
+    model_ : classifier
+        The fitted model. It sees preprocessed rows, and each class as its position in ``classes.labels``.
+    balance_ : Balance
+        The class counts before and after resampling.
+    best_value_ : float or None
+        What `tuning` chose.
+    """
+
+    schema: Schema
+    classes: Classes
+    model: Any
+    sampler: Any = "none"
+    ratio: float = 1.0
+    grow: float | None = None
+    sampler_options: Mapping[str, Any] | None = None
+    weights: Weights = None
+    weight_column: str | None = None
+    calibration: str = "none"
+    tuning: Tuning | None = None
+    threshold: float = 0.5
+    preprocessing: Preprocessing = Preprocessing()
+    validation: Validation = Validation()
+    copies_together: bool = True
+
+    def fit(self, X: pd.DataFrame, y: Any) -> Self:
+        """Fit every step on the raw columns `X` and the labels `y`. Rows with no label are left out."""
+        labels = pd.Series(np.asarray(y).ravel())
+        frame, codes = self.schema.read(self._as_frame(X), ignored=True), self.classes.encode_any(labels)
+        if len(codes) != len(frame):
+            raise ImbcoreError(f"There are {len(frame):,} rows and {len(codes):,} labels. Give one label a row.")
+        frame, labels, codes = frame[codes >= 0], labels[codes >= 0], codes[codes >= 0]
+        splits_again = self.tuning or self.calibration != "none" or stops_early(self.model)
+        copies = find_copies(frame[self.schema.names], codes)[0] if splits_again and self.copies_together else None
+        rows = Splitter(frame, codes, self.classes, copies)
+        if not rows.has_both_sides(np.arange(len(codes))):
+            raise ImbcoreError(f"Fitting needs rows of both {self.classes.positive_name} and another class.")
+        training = TrainingSet(rows, *Coder.of(self.schema, frame, self.preprocessing), rows.whole(self.validation))
+        self.adopt(*fit_each(self, [training]))
+        # Predictions come back in the caller's own labels, sorted as scikit-learn expects.
+        own = {
+            code: it.iloc[0] if it.nunique() == 1 else self.classes.labels[code] for code, it in labels.groupby(codes)
+        }
+        self.codes_ = np.array(sorted(own, key=lambda code: (isinstance(own[code], str), own[code])))
+        self.classes_ = pd.Series([own[code] for code in self.codes_]).to_numpy()
+        return self
+
+    def predict_proba(self, X: pd.DataFrame | Table | str | Path) -> Array:
+        """A row for each of `X`'s, and a column for each of `classes_`. `X` may also be a file."""
+        check_is_fitted(self, "model_")
+        if not len(frame := self._as_frame(X)):
+            raise ImbcoreError("There are no rows to score. Use a table with the same columns and some rows.")
+        return self.score_coded(self.encoder_.coder.code(self.schema.read(frame)))[:, self.codes_]
+
+    def predict(self, X: pd.DataFrame | Table | str | Path) -> Array:
+        """The positive class where its score reaches `threshold`, or else the likeliest of the others."""
+        return self._decide(self.predict_proba(X))[1]
+
+    def score_table(self, X: pd.DataFrame | Table | str | Path) -> pd.DataFrame:
+        """The columns "score" (of the positive class) and "prediction", with `X`'s index."""
+        score, prediction = self._decide(self.predict_proba(frame := self._as_frame(X)))
+        return pd.DataFrame({"score": score, "prediction": prediction}, frame.index)
+
+    def _decide(self, scores: Array) -> tuple[Array, Array]:
+        is_positive = self.codes_ == self.classes.positive
+        score = scores[:, is_positive][:, 0]
+        ranked = np.where(is_positive, np.where(score >= self.threshold, 2, -1)[:, None], scores)
+        return score, self.classes_[ranked.argmax(axis=1)]
+
+    def _as_frame(self, X: Any) -> pd.DataFrame:
+        if isinstance(X, Table):  # Its own reading guessed the types anew.
+            return self.schema.read_file(X.source) if X.source else X.frame
+        if isinstance(X, str | Path | bytes):
+            return self.schema.read_file(X)
+        frame, names = pd.DataFrame(X), self.schema.names
+        return frame.set_axis(names, axis=1) if isinstance(X, np.ndarray) and X.shape[1:] == (len(names),) else frame
+
+    @property
+    def sampling(self) -> Sampling:
+        return Sampling.of(self.sampler, self.ratio, self.grow, self.sampler_options)
+
+    def adopt(self, fitted: "ImbalancedClassifier") -> Self:
+        """Take over what another has learned."""
+        self.__dict__.update({name: value for name, value in vars(fitted).items() if name.endswith("_")})
+        return self
+
+    def tuned(self, training: TrainingSet) -> Self:
+        """An unfitted copy with the tuned setting fixed at its best value within the training rows."""
+        fixed = copy(self)
+        fixed.tuning, fixed.best_value_ = None, None
+        if self.tuning is None:
+            return fixed
+        inner, goal, merits, errors = training.inner_folds(), self.tuning.goal, {}, []
+        rows = np.concatenate([part.split.test for part in inner])
+        actual, costs = training.rows.y[rows] == self.classes.positive, goal.row_costs(training.rows)[rows]
+        fixed.grow = None if self.tuning.setting == "ratio" else self.grow
+        for value in self.tuning.values:
+            setattr(fixed, self.tuning.setting, value)
+            try:
+                curve = Curve.of(out_of_fold(fixed, inner)[:, self.classes.positive], actual, costs)
+                merits[value] = METRICS[goal.aim].sign * curve.score(goal.aim, 0.5, goal.beta)
+            except (ImbcoreError, ValueError) as error:
+                errors.append(error)
+        if not merits:
+            raise errors[0]
+        fixed.best_value_ = max(merits, key=merits.__getitem__)
+        setattr(fixed, self.tuning.setting, fixed.best_value_)
+        return fixed
+
+    def prepare(self, training: TrainingSet) -> Rows:
+        """Fit the preprocessing, resample and weight. Gives the rows that `model_` is to be trained on."""
+        self.encoder_, X = training.encode()
+        resampled, layout = training.resample(self.sampling, (self.encoder_, X)), self.encoder_.layout
+        self.model_, self.steps_ = with_class_codes(self.model, self.classes), resampled.steps
+        self.classes_, self.codes_ = self.classes.as_array(), np.arange(len(self.classes.labels))
+        self.calibrator_: Callable[[Array], Array] | None = None
+
+        before, after = (np.bincount(y, minlength=len(self.codes_)) for y in (training.y, resampled.y))
+        weights = class_weights(self.weights, self.classes, after)[resampled.y]
+        if self.weight_column is not None:
+            own = amounts(training.rows.frame, self.weight_column)[training.split.train]
+            weights *= row_weights(own, training.y, resampled)
+        self.balance_ = Balance(before, after, np.bincount(resampled.y, weights, len(after)))
+
+        self.dense_columns_ = None
+        if layout.words and not get_tags(self.model_).input_tags.sparse:
+            commonest = np.argsort(-X[:, layout.first_word :].getnnz(axis=0), kind="stable")[:MOST_DENSE_WORDS]
+            self.dense_columns_ = np.concatenate([np.arange(layout.first_word), layout.first_word + np.sort(commonest)])
+        width = layout.first_word if self.dense_columns_ is None else len(self.dense_columns_)
+        require_memory((20 * width + _tree_bytes(self.model_)) * len(resampled.y), "This model", "Use a sample")
+        return Rows(self._for_model(resampled.matrix(X)), resampled.y, None if (weights == 1).all() else weights)
+
+    def validation_rows(self, training: TrainingSet) -> Rows:
+        """The held-out rows: never resampled, but weighted so that training and validation loss mean the same."""
+        coded, y = training.held_out()
+        weights = (self.balance_.weighted / np.maximum(self.balance_.before, 1))[y]
+        return Rows(self._for_model(self.encoder_.transform(coded)), y, weights)
+
+    def calibrate(self, training: TrainingSet) -> Self:
+        """The calibrator wraps sampler and model together, so it learns from rows at their real shares."""
+        if self.calibration == "prior":
+            self.calibrator_ = PriorCorrection(self.balance_.before, self.balance_.weighted)
+        elif self.calibration != "none":
+            inner, raw = training.inner_folds(), copy(self)
+            raw.calibration = "none"
+            y = training.rows.y[np.concatenate([part.split.test for part in inner])]
+            self.calibrator_ = LearnedCalibration(self.calibration, out_of_fold(raw, inner), y)
+        return self
+
+    def _for_model(self, X: Matrix) -> Matrix:
+        return X if self.dense_columns_ is None else dense(X[:, self.dense_columns_])
+
+    def score_coded(self, coded: Coded) -> Array:
+        """A column for each class code. A class that the model never saw scores 0."""
+        X = self._for_model(self.encoder_.transform(coded))
+        scores = np.zeros((X.shape[0], len(self.classes.labels)))
+        with np.errstate(all="ignore"):
+            if hasattr(self.model_, "predict_proba"):
+                known = self.model_.predict_proba(X)
+            elif (margins := self.model_.decision_function(X)).ndim == 1:
+                known = expit(np.column_stack([-margins, margins]))
+            else:
+                known = softmax(margins, axis=1)
+        scores[:, self.model_.classes_] = known
+        if not np.isfinite(scores).all():
+            raise ValueError("its scores are not numbers")
+        return np.clip(self.calibrator_(scores) if self.calibrator_ else scores, 0, 1)
+
+
+def _tree_bytes(model: Any) -> float:
+    """What a forest may hold for each training row: a full tree has a node for every few rows."""
+    is_full = getattr(model, "max_depth", 1) is None and isinstance(getattr(model, "n_estimators", None), int)
+    return 12 * model.n_estimators / max(1, getattr(model, "min_samples_leaf", 1)) if is_full else 0
+
+
+def trains_together(model: Any) -> bool:
+    return hasattr(model, "train_together")
+
+
+def stops_early(model: Any) -> bool:
+    """Whether the model wants validation rows, which must be split off before resampling."""
+    return trains_together(model) and model.early_stopping
+
+
+def start_training(fits: Sequence[ImbalancedClassifier], sets: Sequence[TrainingSet], validate: bool) -> Iterator[int]:
+    """Prepare models that train together, and give the generator of their epochs."""
+    pairs = list(zip(fits, [part.hold_out() for part in sets] if validate else sets, strict=True))
+    training = [fitted.prepare(part) for fitted, part in pairs]
+    validation = [fitted.validation_rows(part) for fitted, part in pairs] if validate else None
+    return fits[0].model.train_together([fitted.model_ for fitted in fits], training, validation)
+
+
+def fit_each(pipeline: ImbalancedClassifier, sets: Sequence[TrainingSet]) -> list[ImbalancedClassifier]:
+    """A fitted copy of the pipeline for each training set. Cross-validation and `fit` both come through here."""
+    fits = [pipeline.tuned(training) for training in sets]
+    if trains_together(pipeline.model):
+        for epoch in start_training(fits, sets, stops_early(pipeline.model)):
+            checkpoint(epoch / pipeline.model.epochs)
+    else:
+        for fitted, training in zip(fits, sets, strict=True):
+            rows = fitted.prepare(training)
+            with np.errstate(all="ignore"):
+                fitted.model_.fit(rows.X, rows.y, **({} if rows.weights is None else {"sample_weight": rows.weights}))
+    return [fitted.calibrate(training) for fitted, training in zip(fits, sets, strict=True)]
+
+
+def out_of_fold(pipeline: ImbalancedClassifier, sets: Sequence[TrainingSet]) -> Array:
+    """The scores of each set's held-out rows, one set after another."""
+    fits = fit_each(pipeline, sets)
+    return np.vstack([fitted.score_coded(part.held_out()[0]) for fitted, part in zip(fits, sets, strict=True)])

@@ -1,0 +1,228 @@
+"""The Compare page's pieces: choosing recipes, the table, and the views behind the tabs."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from imbcore import MODELS, SAMPLERS, Goal, Recipe, Task, Validation, learning_curve, sweep
+from imbcore.evaluation import sweeps
+from imbcore.evaluation.comparison import BESIDE, Comparison, compare_stepwise
+from imbcore.evaluation.study import STUDIES, WEIGHTINGS
+from imbcore.figures import compared, curves
+from imbcore.figures.style import REMEDIES
+from imbcore.metrics import METRICS, OVER_ALL_THRESHOLDS
+from imbcore.summaries.comparisons import describe_learning, describe_sweep
+from imbcore.techniques.goals import COMPARABLE, GOAL_OPTIONS
+from imbcore.techniques.resampling import TUNABLE
+from pages.ui import controls, jobs, journal, state
+from pages.ui.charts import chart
+from pages.ui.state import bound, control
+from pages.ui.text import aside, plain, say
+
+CUSTOM = "Your own"
+VERDICT_COLOURS = {
+    "better": "blue",
+    "worse": "orange",
+    "failed": "red",
+    "baseline": "gray",
+    "no detectable difference": "gray",
+}
+
+
+def chooser(task: Task) -> None:
+    view = state.view()
+    preset = next((name for name, study in STUDIES.items() if study == view.study), CUSTOM)
+    about = "The Lab's recipe, each model untouched and the majority guess are always included."
+    bound(
+        st.selectbox,
+        "Recipes",
+        "preset",
+        preset,
+        lambda new: state.update({"study": STUDIES.get(new, view.study)}),
+        options=list(dict.fromkeys([*STUDIES, preset])),
+        help=about,
+    )
+    control(
+        st.multiselect,
+        "Models",
+        "study.models",
+        options=list(MODELS),
+        format_func=lambda it: MODELS[it].label,
+        help="Every remedy is tried on each of these, with its default options.",
+        wrap=True,
+        select_all=False,
+    )
+    metrics = {name: METRICS[name].label for name in COMPARABLE}
+    state.menu("Judge by", "metric", view.metric, metrics, METRICS[view.metric].meaning)
+    if view.metric == "f_beta":
+        controls.fields("goal", GOAL_OPTIONS, "beta")
+    if view.metric == "cost":
+        controls.costs(task)
+    with st.expander("Choose your own", expanded=preset == CUSTOM):
+        control(
+            st.multiselect,
+            "Samplers",
+            "study.samplers",
+            options=list(SAMPLERS)[1:],
+            format_func=lambda it: SAMPLERS[it].label,
+            help="Each at ratio 1.",
+        )
+        control(
+            st.multiselect,
+            "Weights",
+            "study.weights",
+            options=list(WEIGHTINGS)[1:],
+            help="Balanced, the positive class's weight, or tuned inside each fold.",
+        )
+        control(
+            st.toggle, "Weights with samplers too", "study.crossed", help="Try every weighting on top of every sampler."
+        )
+        control(
+            st.toggle, "Tuned ratios too", "study.tuned", help="Also choose each sampler's ratio by three inner folds."
+        )
+
+
+def _take(comparison: Comparison, recipe: Recipe, page: str) -> None:
+    outcome = comparison.scored.get(recipe) if page == "lab" else None
+    state.update({"recipe": recipe, "threshold": outcome.means["threshold"] if outcome else None})
+    st.session_state["go to"] = page
+
+
+def onwards(comparison: Comparison) -> None:
+    if (recipes := list(comparison.learners)) and comparison.recommended:
+        names = dict(zip(recipes, compared.short_names(recipes), strict=True))
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            start, about = recipes.index(comparison.recommended), "At first, the simplest of those tied for best."
+            recipe = st.selectbox("Go on with", recipes, start, names.__getitem__, width=340, help=about)
+            st.button("Open it in the Lab", on_click=_take, args=(comparison, recipe, "lab"))
+            st.button("Decide on its threshold", type="primary", on_click=_take, args=(comparison, recipe, "decide"))
+
+
+def judged(task: Task, recipes: list[Recipe], plan: Validation, goal: Goal, at_default: bool) -> Comparison:
+    """The conclusion and the table, which fill in as the recipes finish."""
+    verdict, rows = st.container(), st.container()
+
+    def draw(so_far: Comparison, clickable: bool = False) -> None:
+        nonlocal verdict, rows
+        box, icon = (verdict.success, "gavel") if so_far.is_complete else (verdict.info, "hourglass")
+        verdict = box(plain(so_far.conclusion), icon=f":material/{icon}:")
+        rows = table(so_far, rows, at_default, clickable)
+
+    job = (task.token, *recipes, plan, goal)
+    comparison = jobs.follow("Comparing", job, lambda: compare_stepwise(task, recipes, plan, goal), draw)
+    draw(comparison, clickable=True)
+    with st.container(key="slot-failures"):
+        for row in comparison.table.query("verdict == 'failed'").itertuples():
+            aside(f"{row.recipe} failed: {row.reason}")
+    return comparison
+
+
+def table(
+    comparison: Comparison, at: DeltaGenerator, at_default: bool, clickable: bool = False, hidden: Sequence[str] = ()
+) -> DeltaGenerator:
+    """`at_default` shows the side metrics at 0.5."""
+
+    def number(label: str, about: str, form: str = "%.3f") -> Any:
+        return st.column_config.NumberColumn(label, help=about, format=form)
+
+    def open_row() -> None:
+        _take(comparison, comparison.finished[st.session_state["opened row"].row], "lab")
+
+    rows, metric, names = comparison.table, METRICS[comparison.goal.aim], compared.short_names(comparison.finished)
+    shown = pd.DataFrame({"recipe": names, "verdict": rows["verdict"].map(lambda it: [it])})
+    shown = shown.join(rows[["default", "tuned", "threshold"]])
+    config = {
+        "open": st.column_config.ButtonColumn("Open", on_click=open_row, key="opened row", width=56)
+        if clickable
+        else None,
+        "recipe": st.column_config.TextColumn("Recipe", pinned=False),
+        "verdict": st.column_config.MultiselectColumn(
+            "Verdict",
+            options=list(VERDICT_COLOURS),
+            color=list(VERDICT_COLOURS.values()),
+            width=215 if state.view().large else 185,
+            help="Against the same model untouched, with both thresholds tuned.",
+        ),
+        "default": number("At 0.5", f"{metric.label} at threshold 0.5."),
+        "tuned": number("Tuned", f"{metric.label} at a threshold chosen on the other folds."),
+        "threshold": number("Threshold", "The median of the folds' tuned thresholds.", "%.3g"),
+    }
+    if comparison.goal.aim in OVER_ALL_THRESHOLDS:
+        config["default"] = None
+        config["tuned"] = number(metric.label, "No threshold changes it. Thresholds are tuned for F1.")
+    for name in BESIDE:
+        shown[name] = 100 * rows[name + "_default" * at_default]
+        label = "False pos." if name == "false_positive_rate" else METRICS[name].label
+        config[name] = number(label + " at 0.5" * at_default, METRICS[name].meaning, "%.1f%%")
+    shown["open"] = "Lab"
+    config |= dict.fromkeys(hidden)
+    return at.dataframe(shown, column_config=config, hide_index=True, height="content", placeholder="–")
+
+
+def overlaid_curves(comparison: Comparison) -> None:
+    recipes = list(comparison.learners)
+    names = dict(zip(recipes, compared.short_names(recipes), strict=True))
+    picked = st.multiselect(
+        "Recipes to draw", recipes, recipes[:4], format_func=names.__getitem__, help="Pooled over the first repeat."
+    )
+    if each := compared.overlaid(comparison, picked):
+        say("Curves that lie on top of each other rank the rows alike: those recipes differ only in where 0.5 falls.")
+        for column, draw, about in zip(
+            st.columns(2), (curves.roc, curves.precision_recall), ("ROC curves", "Precision-recall curves"), strict=True
+        ):
+            with column:
+                chart(draw(each).update_layout(height=420), about)
+
+
+def tuning(task: Task, recipe: Recipe, plan: Validation) -> None:
+    sampler, judged = SAMPLERS[recipe.sampler], state.view().judged_by
+    settings = ["ratio"] * sampler.takes_ratio + ["grow"] * sampler.takes_factor + ["weights"]
+    about = "Sweeps the Lab's recipe. For the ratio or the growth factor, pick a sampler there."
+    setting = st.segmented_control(
+        "Setting to sweep",
+        settings,
+        default=settings[0],
+        required=True,
+        format_func=lambda it: TUNABLE[it].capitalize(),
+        help=about,
+    )
+    assert setting is not None
+    start = recipe.baseline if setting == "weights" else recipe
+    sweep_and_read(task, start, setting, plan, judged)
+    journal.of(task).note(task, sweeps.sweep_recipes(task, start, setting).values())
+    tuned = replace(start, tune=setting, tune_for="f1" if judged.aim == "cost" else judged.aim)
+    st.button(
+        plain(f"Add to the table: {tuned.technique}"),
+        on_click=state.update,
+        args=({"recipe": tuned},),
+        help="Chooses the value by three inner folds, and scores it on the outer ones. It becomes the Lab's recipe.",
+    )
+
+
+def sweep_and_read(task: Task, recipe: Recipe, setting: str, plan: Validation, judged: Goal) -> None:
+    jobs.ask_first(task, list(sweeps.sweep_recipes(task, recipe, setting).values()), plan)
+    points = jobs.result("Sweeping", sweep, task, recipe, setting, plan, judged)
+    say(describe_sweep(points, setting, judged))
+    colour = REMEDIES[SAMPLERS[recipe.sampler].family]
+    chart(
+        compared.banded(points, TUNABLE[setting].capitalize(), judged.aim, colour, ["default", "tuned"]),
+        "The metric against the setting",
+    )
+    _failures(points)
+
+
+def more_data(task: Task, recipe: Recipe, plan: Validation, judged: Goal) -> None:
+    jobs.ask_first(task, [recipe] * 2, plan)
+    points = jobs.result("Drawing the learning curve", learning_curve, task, recipe, plan, judged)
+    say(f"{recipe.label}. {describe_learning(points, judged)}")
+    chart(compared.learning(points, recipe, judged.aim), "Learning curve")
+    _failures(points)
+
+
+def _failures(points: pd.DataFrame) -> None:
+    for point in points.dropna(subset="reason").itertuples():
+        aside(f"No result at {point.value:g}: {point.reason}")
