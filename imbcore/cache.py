@@ -44,6 +44,8 @@ def new_token(owner: object) -> str:
 
 def size_of(value: Any) -> int:
     """Roughly the bytes that `value` holds on to."""
+    if isinstance(value, str | int | float | None):
+        return 64
     if isinstance(value, np.ndarray):
         return value.nbytes + 128
     if isinstance(value, pd.DataFrame):

@@ -11,7 +11,7 @@ import pytest
 import imbcore
 from imbcore import MODELS, SAMPLERS, Goal, ImbcoreError, Recipe, Task, Validation
 from imbcore.data.profile import summarise
-from imbcore.data.schema import KINDS
+from imbcore.data.table import KINDS
 from imbcore.evaluation import decision, resampled_table
 from imbcore.figures import classes, compared, resampled
 from imbcore.figures.panel import CHARTS, Panel, series_of

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, Self, get_args
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -15,13 +15,10 @@ from imbcore.data.reading.columns import NOT_A_NUMBER, as_naive_dates, as_text, 
 from imbcore.data.reading.dates import date_orders, parse_dates, parse_loose_dates
 from imbcore.data.reading.files import read_like
 from imbcore.data.reading.numbers import Numerals, Text, matches, parse_numbers
-from imbcore.data.table import AUTOMATIC, ColumnFormat, ReadOptions, Table
+from imbcore.data.table import AUTOMATIC, ColumnFormat, Kind, ReadOptions, Table
 from imbcore.errors import ImbcoreError
 from imbcore.values import Array
 from imbcore.wording import listed, quoted
-
-Kind = Literal["number", "category", "text", "date", "ignored"]
-KINDS: tuple[Kind, ...] = get_args(Kind)
 
 
 def guess_kind(values: pd.Series) -> Kind:
@@ -83,13 +80,12 @@ class Column:
     has_gaps: bool = False
 
     @classmethod
-    def of(cls, values: pd.Series, kind: Kind, form: ColumnFormat) -> Self:
+    def category(cls, values: pd.Series, form: ColumnFormat) -> Self:
         name = str(values.name)
-        if kind != "category":
-            return cls(name, kind, form)
         if form.type in ("number", "boolean"):
-            return cls(name, kind, form, is_flag=form.type == "boolean" or distinct(values, 2) == 2)
-        return cls(name, kind, form, levels=tuple(values.dropna().unique()), has_gaps=values.hasnans)
+            return cls(name, "category", form, is_flag=form.type == "boolean" or distinct(values, 2) == 2)
+        found = pd.Index(values.unique())
+        return cls(name, "category", form, levels=tuple(found.dropna().tolist()), has_gaps=found.isna().any())
 
     def read(self, values: pd.Series) -> pd.Series:
         """Raw or typed cells as this column's values. Each cell is read by itself."""
@@ -100,7 +96,7 @@ class Column:
             values = as_naive_dates(values)
         elif form.type != "date" and stored in "biufm":
             values = values.dt.total_seconds() if stored == "m" else values
-            if values.dtype != np.int64:
+            if values.dtype != np.int64 and (values.dtype != np.float64 or np.isinf(values.to_numpy()).any()):
                 numbers = values.to_numpy(dtype=float, na_value=np.nan)
                 values = pd.Series(np.where(np.isinf(numbers), np.nan, numbers), values.index, copy=False)
         else:
@@ -166,7 +162,11 @@ class Schema:
         cls, table: Table, frame: pd.DataFrame, kinds: Mapping[str, Kind], formats: Mapping[str, ColumnFormat]
     ) -> Self:
         """From the typed training rows. `formats` holds those that `convert` chose in place of the table's."""
-        columns = (Column.of(frame[it], kind, formats.get(it) or table.format_of(it)) for it, kind in kinds.items())
+        forms = table.all_formats | dict(formats)
+        columns = (
+            Column.category(frame[name], forms[name]) if kind == "category" else Column(name, kind, forms[name])
+            for name, kind in kinds.items()
+        )
         return cls(tuple(columns), table.decided)
 
     def __repr__(self) -> str:
@@ -192,5 +192,5 @@ class Schema:
                 f"This table lacks {listed(lacking)}, which the model needs. It has {listed(names)}. "
                 "Add or rename the columns to match the first table."
             )
-        frame = frame.reset_index(drop=True)
-        return pd.DataFrame({it.name: it.read(frame.iloc[:, at]) for it, at in places.items() if at >= 0}, copy=False)
+        given = [values for _, values in frame.reset_index(drop=True).items()]
+        return pd.DataFrame({it.name: it.read(given[at]) for it, at in places.items() if at >= 0}, copy=False)

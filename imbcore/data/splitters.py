@@ -60,7 +60,7 @@ class Splitter:
 
     def split(self, plan: Validation) -> tuple[Split, ...]:
         """Every repeat's folds, in order. A repeat ends where a row would be scored a second time."""
-        rows, made = np.arange(len(self.y)), []
+        rows, made, once = np.arange(len(self.y)), [], plan.once
         pairs = [self._without_copies(*pair) for pair in plan.given.pairs] if plan.given else self._pairs(rows, plan)
         repeat, fold, scored = 0, 0, np.zeros(len(rows), dtype=bool)
         for train, test in pairs:
@@ -72,7 +72,7 @@ class Splitter:
             if scored[test].any():
                 repeat, fold, scored[:] = repeat + 1, 0, False
             kept = train if plan.train_share == 1 else self._thin(train, plan)
-            made.append(Split((plan.once, repeat, fold), plan, kept, test, repeat, fold))
+            made.append(Split((once, repeat, fold), plan, kept, test, repeat, fold))
             fold, scored[test] = fold + 1, True
         if not self.has_both_sides(np.concatenate([split.test for split in made if split.repeat == 0])):
             raise ImbcoreError(

@@ -1,12 +1,16 @@
 """A table as read from a file, and the options that steer the reading."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal, get_args
 
 import pandas as pd
 
 from imbcore.display import Result
+
+Kind = Literal["number", "category", "text", "date", "ignored"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
 
 
 @dataclass(frozen=True)
@@ -73,6 +77,10 @@ class Table(Result):
         Better names for classes that go by their column, as in ``{"TenYearCHD = 1": "heart disease"}``.
     formats : mapping of str to ColumnFormat
         For each column that needed more than a plain conversion.
+    kinds : mapping
+        The kinds of column that the file declares.
+    target : str or None
+        The target that the file declares.
     """
 
     name: str
@@ -84,20 +92,23 @@ class Table(Result):
     sheets: tuple[str, ...] = ()
     meanings: Mapping[str, str] = field(default_factory=dict)
     formats: Mapping[str, ColumnFormat] = field(default_factory=dict)
+    kinds: Mapping[str, Kind] = field(default_factory=dict)
+    target: str | None = None
     given: pd.DataFrame | None = None  # the DataFrame that the table was made from, before it was tidied
 
     def __repr__(self) -> str:
         return f"Table({self.name!r}, rows={len(self.frame)}, columns={self.frame.shape[1]})"
 
-    def format_of(self, name: str) -> ColumnFormat:
+    @cached_property
+    def all_formats(self) -> dict[str, ColumnFormat]:
         """A column that showed no decimal mark or date order of its own has the file's."""
-        values = self.frame[name]
-        form = self.formats.get(name)
-        if values.dtype.kind == "M":
-            own = form or ColumnFormat("date")
-            day_first = self.decided.day_first if own.day_first is None else own.day_first
-            return ColumnFormat("date", day_first=day_first, missing=own.missing)
-        if values.dtype.kind in "iuf":
-            by_comma = self.decided.decimal == "," and not (form or (values % 1 > 0).any())
-            return form or ColumnFormat("number", "," if by_comma else ".")
-        return ColumnFormat("boolean" if values.dtype.kind == "b" else "text")
+        found = {}
+        for name, dtype in self.frame.dtypes.items():
+            form = self.formats.get(name)
+            if dtype.kind == "M" and (form is None or form.day_first is None):
+                form = replace(form or ColumnFormat("date"), day_first=self.decided.day_first)
+            elif dtype.kind in "iuf" and form is None:
+                by_comma = self.decided.decimal == "," and not (self.frame[name] % 1 > 0).any()
+                form = ColumnFormat("number", "," if by_comma else ".")
+            found[name] = form or ColumnFormat("boolean" if dtype.kind == "b" else "text")
+        return found

@@ -11,10 +11,10 @@ from imbcore.cache import new_token, results
 from imbcore.data.checks.copies import equal_rows, find_copies, in_conflict
 from imbcore.data.checks.findings import LEFT_OUT_BY_DEFAULT, Finding, class_findings, column_findings
 from imbcore.data.labels import find_column, match_labels
-from imbcore.data.reading.columns import tidy_columns
-from imbcore.data.schema import KINDS, Kind, Schema, convert, guess_kind
+from imbcore.data.reading.files import table_of_frame
+from imbcore.data.schema import Schema, convert, guess_kind
 from imbcore.data.splitters import Splitter
-from imbcore.data.table import ColumnFormat, ReadOptions, Table
+from imbcore.data.table import KINDS, ColumnFormat, Kind, Table
 from imbcore.data.target import (
     USABLE_ROWS,
     Classes,
@@ -152,9 +152,7 @@ class Task(Result):
         Task
         """
         if isinstance(table, pd.DataFrame):
-            typed = tidy_columns(table)
-            decided = ReadOptions(decimal=typed.decimal, day_first=typed.day_first)
-            table = Table("table", typed.frame, decided=decided, formats=typed.formats, given=table.copy(deep=False))
+            table = table_of_frame(table)
         dropped: dict[str, Kind] = dict.fromkeys([drop] if isinstance(drop, str) else drop, "ignored")
         return make_task(table, Choices(target, positive, Frozen({**kinds, **dropped}), **choices))
 
@@ -246,7 +244,7 @@ def make_task(table: Table, choices: Choices, rows: Array | None = None) -> Task
         )
     if choices.fill not in FILLS:
         raise ImbcoreError(f"Missing numbers can be filled with {listed(FILLS)}.")
-    named = choices.target
+    named = table.target if choices.target is None else choices.target
     target = guess_target(frame) if named is None else find_column(frame, named)
     y, classes = encode_target(frame[target])
     classes, findings = in_own_type(table, target, classes), []
@@ -263,7 +261,7 @@ def make_task(table: Table, choices: Choices, rows: Array | None = None) -> Task
     chosen = {find_column(frame, name): kind for name, kind in choices.kinds.items()}
     if unknown := set(chosen.values()) - set(KINDS):
         raise ImbcoreError(f"There is no column kind {listed(unknown)}. Choose from {listed(KINDS)}.")
-    kinds = {name: guess_kind(frame[name]) for name in frame if name != target}
+    kinds = {name: table.kinds.get(name) or guess_kind(frame[name]) for name in frame if name != target}
     kinds.update({name: kind for name, kind in chosen.items() if name != target and kind != "ignored"})
     converted = {name: convert(frame[name], kind) for name, kind in kinds.items()}
     columns = {name: values for name, (values, _) in converted.items()}

@@ -71,7 +71,7 @@ class Validation:
     @property
     def once(self) -> "Validation":
         """The first repeat alone, which is all that the pooled views use."""
-        return replace(self, repeats=1)
+        return self if self.repeats == 1 else replace(self, repeats=1)
 
     @property
     def description(self) -> str:

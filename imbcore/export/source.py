@@ -4,6 +4,7 @@ import ast
 import dataclasses
 import inspect
 from collections.abc import Mapping
+from functools import lru_cache
 from itertools import takewhile
 from typing import Any
 
@@ -14,6 +15,7 @@ from imbcore.export.bundle import PACKAGE, rename
 from imbcore.values import thaw
 
 WIDTH = 100
+_signature = lru_cache(100)(inspect.signature)
 
 
 class Code(str):
@@ -41,6 +43,8 @@ class SourceWriter:
         """Estimators and settings are written with only what differs from their defaults."""
         if isinstance(value := thaw(value), Code):
             return value
+        if type(value) in (str, int, bool, type(None)):
+            return Code(repr(value))
         if inspect.isclass(value) or inspect.isfunction(value):
             return Code(self.name(value))
         if hasattr(value, "get_n_splits") or hasattr(value, "get_params") or dataclasses.is_dataclass(value):
@@ -70,7 +74,7 @@ class SourceWriter:
 def changed(thing: Any, **instead: Any) -> dict[str, Any]:
     """The constructor arguments that differ from their defaults."""
     found = {}
-    for name, parameter in inspect.signature(type(thing)).parameters.items():
+    for name, parameter in _signature(type(thing)).parameters.items():
         value = instead.get(name, getattr(thing, name, getattr(thing, "cvargs", {}).get(name, parameter.default)))
         if repr(value) not in (repr(parameter.default), "{}") or name == "n_splits":
             found[name] = value

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from imbcore.data.labels import distinct, name_words
-from imbcore.data.schema import Kind
+from imbcore.data.table import Kind
 from imbcore.data.target import USABLE_ROWS
 from imbcore.values import Array, Label
 from imbcore.wording import counted, listed, percent

@@ -69,6 +69,12 @@ def read_table(source: str | Path | bytes, name: str | None = None, options: Rea
     return Table(name, typed.frame, (*notes, *typed.notes), data, options, decided, sheets, formats=typed.formats)
 
 
+def table_of_frame(frame: pd.DataFrame) -> Table:
+    typed = tidy_columns(frame)
+    decided = ReadOptions(decimal=typed.decimal, day_first=typed.day_first)
+    return Table("table", typed.frame, decided=decided, formats=typed.formats, given=frame.copy(deep=False))
+
+
 def read_like(source: str | Path | bytes, first: ReadOptions, needed: Sequence[str]) -> pd.DataFrame:
     """A second file's cells as they were typed, read with the `first` file's options.
 

@@ -10,7 +10,8 @@ from imbcore import Task
 from imbcore.cache import results
 from imbcore.data.checks.findings import Finding
 from imbcore.data.profile import summarise
-from imbcore.data.schema import KINDS, guess_kind
+from imbcore.data.schema import guess_kind
+from imbcore.data.table import KINDS
 from imbcore.data.task import FILLS
 from pages.ui import state, tables
 from pages.ui.state import bound
