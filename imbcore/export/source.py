@@ -15,7 +15,7 @@ from imbcore.export.bundle import PACKAGE, rename
 from imbcore.values import thaw
 
 WIDTH = 100
-_signature = lru_cache(100)(inspect.signature)
+_signature: Any = lru_cache(100)(inspect.signature)
 
 
 class Code(str):
