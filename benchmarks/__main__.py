@@ -2,7 +2,7 @@
 
 import sys
 
-from benchmarks import classroom, core, honesty, network, page
+from benchmarks import checks, classroom, core, honesty, network, page
 
 ALL = (
     page.lab,
@@ -15,7 +15,7 @@ ALL = (
     core.reading,
     core.growth,
 )
-ALL += (network.network, honesty.false_verdicts, honesty.optimism)
+ALL += (network.network, honesty.false_verdicts, honesty.optimism, checks.false_alarms, checks.oversampling)
 
 if __name__ == "__main__":
     known = {benchmark.__name__: benchmark for benchmark in ALL}

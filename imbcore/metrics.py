@@ -83,6 +83,7 @@ AT_THRESHOLD: Mapping[str, Callable[[Counts, float], Any]] = {
     "lift": lambda c, _: _recall(c) * c.rows / c.flagged,
 }
 OVER_ALL_THRESHOLDS = ("roc_auc", "average_precision", "brier")
+MACRO = {"macro_f1": "f1", "macro_recall": "recall"}
 REPORTED = tuple(name for name in AT_THRESHOLD if name not in ("cost", "flagged_share", "lift"))
 
 
@@ -97,7 +98,7 @@ class Metric:
     @property
     def in_text(self) -> str:
         """The label as it stands in the middle of a sentence."""
-        return self.label if self.is_name else self.label.lower()
+        return self.label if self.is_name else self.label[0].lower() + self.label[1:]
 
 
 METRICS: Mapping[str, Metric] = {
@@ -126,8 +127,22 @@ METRICS: Mapping[str, Metric] = {
     "brier": Metric(
         "Brier score", "The mean squared error of the scores as probabilities. Lower is better.", -1, is_name=True
     ),
+    "macro_f1": Metric("Macro F1", "The mean of every class's own F1, with each row given to one class."),
+    "macro_recall": Metric("Macro recall", "The mean of every class's own recall: balanced accuracy for many classes."),
     "cost": Metric("Cost per row", "What the misses and false alarms cost, spread over all rows.", -1),
 }
+
+
+def counts_by_class(y: Array, scores: Array) -> Counts:
+    """An entry for each class against the rest, with every row given to its highest-scoring class."""
+    called, size = scores.argmax(axis=1), scores.shape[1]
+    tp, actual, flagged = (np.bincount(it, minlength=size) for it in (y[y == called], y, called))
+    return Counts(tp, flagged - tp, actual - tp, len(y) - actual - flagged + tp, 0)
+
+
+def macro_score(name: str, y: Array, scores: Array) -> float:
+    """As in scikit-learn's `f1_score(average="macro")` and `balanced_accuracy_score`, absent classes do not count."""
+    return float(np.nanmean(counts_by_class(y, scores).metric(MACRO[name])))
 
 
 @dataclass(frozen=True, eq=False, repr=False)

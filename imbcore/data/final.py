@@ -1,8 +1,10 @@
 """The final test set: a share of the table, or a second file."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import joblib
 import numpy as np
 import pandas as pd
 
@@ -42,13 +44,28 @@ def set_aside(task: Task, share: float, plan: Validation | None = None) -> Task:
         )
     # A class with all its rows set aside could never be predicted, so such rows stay.
     unseen = split.test[~np.isin(task.y[split.test], task.y[split.train])]
-    train, test = np.union1d(split.train, unseen), np.setdiff1d(split.test, unseen)
-    choices, rows = replace(task.choices, target=task.target, positive=task.positive), task.frame.index
-    rest = make_task(task.table, choices, rows[train].to_numpy())
-    frame = schema_of(rest).read(task.table.frame.iloc[rows[test]], ignored=True).set_axis(rows[test])
-    y = match_labels(task.classes, rest.classes)[task.y[test]]
-    final = FinalSet(frame, y, f"{len(test) / len(task.y):.0%} of the table")
-    return replace(rest, final=final, narrowed_by=(*task.narrowed_by, ("set_aside", (share, plan))))
+    rest = with_rows_aside(task, task.frame.index[np.setdiff1d(split.test, unseen)].tolist())
+    return replace(rest, narrowed_by=(*task.narrowed_by, ("set_aside", (share, plan))))
+
+
+def with_rows_aside(task: Task, rows: Sequence[int]) -> Task:
+    """The task rebuilt without the table's rows at those positions, which become its final test set."""
+    is_aside, index = task.frame.index.isin(rows), task.frame.index
+    rest = make_task(
+        task.table, replace(task.choices, target=task.target, positive=task.positive), index[~is_aside].to_numpy()
+    )
+    y = match_labels(task.classes, rest.classes)[task.y[is_aside]]
+    if not 0 < (y == rest.positive_code).sum() < (y >= 0).sum():
+        raise ImbcoreError(f"The final test set lacks {task.positive_name} or {task.negative_name}. Draw it again.")
+    test = index[is_aside][y >= 0]
+    frame = schema_of(rest).read(task.table.frame.iloc[test], ignored=True).set_axis(test)
+    final = FinalSet(frame, y[y >= 0], f"{is_aside.mean():.0%} of the table", joblib.hash(np.asarray(rows)))
+    # These tell of rows that were gone before the rest were screened.
+    earlier = [it for it in task.findings if it.code in ("target_guess", "unlabelled", "odd_labels", "oversampled")]
+    findings = (*earlier, *(it for it in rest.findings if it.code not in {found.code for found in earlier}))
+    labels = replace(rest.labels, aliases=task.labels.aliases) if rest.classes == task.classes else rest.labels
+    calls = (*task.narrowed_by, ("with_rows_aside", (list(rows),)))
+    return replace(rest, labels=labels, findings=findings, final=final, narrowed_by=calls)
 
 
 def with_final_table(task: Task, table: Table | pd.DataFrame | str | Path) -> Task:
@@ -85,7 +102,7 @@ def with_final_table(task: Task, table: Table | pd.DataFrame | str | Path) -> Ta
             )
         message = f"Left out of the final test set: {counted(copied.sum(), 'row')} that the first table also has."
         frame, y, findings = frame[~copied], y[~copied], (*findings, Finding("final_copies", (), message))
-    return replace(task, findings=findings, final=FinalSet(frame, y, f'the file "{name}"'))
+    return replace(task, findings=findings, final=FinalSet(frame, y, f'the file "{name}"', _digest(cells)))
 
 
 def _copied(task: Task, frame: pd.DataFrame, y: Array) -> Array:
@@ -95,3 +112,8 @@ def _copied(task: Task, frame: pd.DataFrame, y: Array) -> Array:
         return np.ones(size, dtype=bool)
     blocks, _ = find_copies(both, np.concatenate([task.y, y]))
     return np.zeros(len(y), dtype=bool) if blocks is None else np.isin(blocks[size:], blocks[:size])
+
+
+def _digest(cells: pd.DataFrame) -> str:
+    """From the size and a sample of the rows, which is enough to tell one test file from another."""
+    return joblib.hash((cells.shape, cells.iloc[:: max(1, len(cells) // 50)].to_numpy().tolist()))

@@ -105,7 +105,7 @@ class Splitter:
         """A split's training rows, with a share held out in the way that its plan holds rows out."""
         plan = replace(split.plan.once, test_share=share, folds=max(2, round(1 / share)))
         if plan.kind == "time":
-            train, test = next(self._by_time(split.train, plan, [round((1 - share) * len(split.train))]))
+            train, test = next(self._by_time(split.train, plan, share))
         else:
             train, test = next(self._pairs(split.train, plan if plan.kind == "group" else replace(plan, kind="split")))
         if not self._is_usable(train, test):
@@ -139,19 +139,22 @@ class Splitter:
     def _pairs(self, rows: Array, plan: Validation) -> Iterator[tuple[Array, Array]]:
         if plan.kind != "time":
             return self._stratified(rows, plan)
-        if len(rows) <= plan.folds:
-            raise ImbcoreError(f"There are too few rows for {plan.folds} periods. Use fewer folds.")
-        return self._by_time(rows, plan, [test[0] for _, test in TimeSeriesSplit(plan.folds).split(rows)])
+        periods = list(self._by_time(rows, plan))
+        # A period whose past holds only one class can only train.
+        return iter([pair for pair in periods if self._is_usable(*pair)] or periods)
 
-    def _by_time(self, rows: Array, plan: Validation, starts: list[int]) -> Iterator[tuple[Array, Array]]:
+    def _by_time(self, rows: Array, plan: Validation, share: float = 0) -> Iterator[tuple[Array, Array]]:
         values = self._column(plan).iloc[rows]
-        if values.dtype.kind not in "Miuf" or values.hasnans:
+        if values.dtype.kind not in "Miuf" or values.count() <= plan.folds:
             raise ImbcoreError(
-                f'Validation by time needs a date or a number in every row of "{plan.column}". Choose another '
-                "column, set its kind to date, or fill its gaps."
+                f'Validation by time needs dates or numbers in "{plan.column}", in more than {plan.folds} rows. Choose '
+                "another column, set its kind to date, or use fewer folds."
             )
-        order = np.argsort(values.to_numpy(), kind="stable")
+        order = np.argsort(values.to_numpy(), kind="stable")[: values.count()]  # Gaps sort last, and have no place.
         times, rows = values.to_numpy()[order], rows[order]
+        starts = (
+            [round((1 - share) * len(rows))] if share else [it[0] for _, it in TimeSeriesSplit(plan.folds).split(rows)]
+        )
         # Rows of one moment stay together.
         for start, end in pairwise([*np.searchsorted(times, times[starts]), len(rows)]):
             yield self._without_copies(rows[:start], rows[start:end])

@@ -1,13 +1,14 @@
 """The target column: which one it is, and its labels as classes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from imbcore.data.checks.signal import Signal
 from imbcore.data.labels import as_native, distinct, match_labels, merge_spellings, name_words
-from imbcore.data.reading.columns import as_text, column_names
+from imbcore.data.reading.columns import NOT_A_NUMBER, as_text, column_names
 from imbcore.data.table import Table
 from imbcore.errors import ImbcoreError
 from imbcore.values import Array, Label
@@ -18,9 +19,12 @@ MOST_NUMBERED_CLASSES = 30
 USABLE_ROWS = 5  # one for each of the default folds
 BARE_LABELS = {"yes", "no", "y", "n", "true", "false", "t", "f"}
 
-# How strongly a word in a column's name suggests the target. Being the last column counts 3.
+CLOSE = 1.5  # a rival this near to the likeliest target is asked about
+BLANK = ""  # stands for a row with no label
+
+# How strongly a word in a column's name suggests the target. Two imbalanced classes count 5.5, and the last place 3.
 HINTS = {
-    **dict.fromkeys(["target", "label", "class", "y", "outcome"], 6),
+    **dict.fromkeys(["target", "label", "class", "y", "outcome"], 7),
     **dict.fromkeys(["churn", "churned", "fraud", "fraudulent", "failure", "attrition", "spam"], 5),
     **dict.fromkeys(["survived", "diagnosis", "exited", "response", "defective", "anomaly", "bankrupt"], 4),
     **dict.fromkeys(["default", "status", "result", "stroke", "death", "approved", "bad"], 2),
@@ -39,6 +43,7 @@ class Classes:
     positive: int
     prevalence: float
     has_rest: bool = False
+    aliases: tuple[tuple[Label, int], ...] = ()  # the code of each label in the file that is not a class; -1 for none
 
     @property
     def positive_name(self) -> str:
@@ -52,15 +57,17 @@ class Classes:
         """The code of each raw label, or -1 where a row has none."""
         codes, found = pd.factorize(values)
         spellings, labels = merge_spellings(pd.Series(as_text(pd.Series(found)), dtype="str"))
-        known = match_labels(labels, self.labels)
-        if self.has_rest:
-            known[known < 0] = 1 - self.positive
-        if strangers := [label for label, code in zip(labels, known, strict=True) if code < 0]:
+        meanings: dict[Label, int] = dict.fromkeys([BLANK, *NOT_A_NUMBER], -1)
+        meanings |= dict(self.aliases)
+        meanings |= {label: code for code, label in enumerate(self.labels)}
+        unknown = 1 - self.positive if self.has_rest else -2
+        known = np.array([*meanings.values(), unknown])[match_labels([*labels, BLANK], list(meanings))]
+        if strangers := [label for label, code in zip(labels, known, strict=False) if code == -2]:
             raise ImbcoreError(
                 f"These rows have the classes {listed(strangers)}, but the first table has "
                 f"{listed(self.labels)}. Spell the labels the same way in both."
             )
-        return np.append(np.append(known, -1)[spellings], -1)[codes]
+        return known[np.append(spellings, -1)][codes]
 
     def encode_any(self, values: pd.Series) -> Array:
         """`encode`, which also takes classes numbered from 0, as `cross_val_predict` and many users pass them."""
@@ -86,7 +93,9 @@ class Classes:
 
 def class_name(table: Table, target: str, label: Label) -> str:
     """A label that means nothing alone, such as 1 or "yes", goes by its column: "Churn = Yes"."""
-    speaks = isinstance(label, str) and label.casefold() not in BARE_LABELS and any(map(str.isalpha, label))
+    speaks = (
+        isinstance(label, str) and label.casefold() not in (*BARE_LABELS, "(blank)") and any(map(str.isalpha, label))
+    )
     return str(label) if speaks else table.meanings.get(name := f"{target} = {label}", name)
 
 
@@ -99,7 +108,8 @@ def in_own_type(table: Table, target: str, labels: list[Label]) -> list[Label]:
     if given.dtype == table.frame[target].dtype:
         return labels
     firsts = table.frame[target].reset_index(drop=True).dropna().drop_duplicates()
-    own = [as_native(given.iloc[row]) for row in firsts.index[match_labels(labels, firsts.tolist())]]
+    places = zip(labels, match_labels(labels, firsts.tolist()), strict=True)
+    own = [label if at < 0 else as_native(given.iloc[firsts.index[at]]) for label, at in places]
     return own if len({isinstance(it, str) for it in own}) == 1 else labels
 
 
@@ -118,35 +128,101 @@ def _whole(values: pd.Series) -> bool:
     return bool((values.dropna().astype(float) % 1 == 0).all())
 
 
-def guess_target(frame: pd.DataFrame) -> str:
-    """The likeliest target, judged by its name, its place and how few values it has."""
-    choices = [name for name in frame if _could_be_classes(frame[name])]
-    # A column that is plainly the target, but has one class, is an error to report and not one to guess around.
-    hinted = max(frame.columns[::-1], key=_hint)
-    if (not choices or _hint(hinted) >= 4 > max(map(_hint, choices))) and distinct(frame[hinted], 1) <= 1:
-        return hinted
-    if not choices:
+def likely_targets(table: Table, frame: pd.DataFrame) -> list[str]:
+    """The likeliest target, then any close rivals, judged by their classes, their places and their names."""
+    merits, last = {}, 7 if table.decided.header_row == 0 else 3
+    for name, values in frame.items():
+        is_mark = values.hasnans and distinct(values, 1) == 1  # Its blanks may mean no.
+        if not (is_mark or _could_be_classes(values)):
+            continue
+        try:
+            codes = encode_target(values, {})[0]
+        except ImbcoreError:
+            continue
+        counts = np.bincount(codes[codes >= 0])
+        counts = np.sort(counts[counts >= min(USABLE_ROWS, 0.02 * len(frame))])  # A stray label is no class.
+        is_binary = len(counts) == 2
+        merits[name] = (
+            _hint(name, is_binary)
+            + (last + 0.5 * is_binary) * (name == frame.columns[-1])
+            + (name == frame.columns[0])
+            + (2.5 + 3 * (counts[0] < 0.4 * counts.sum()) if is_binary else -3 * (len(counts) < 2))
+            - (counts[0] < 0.005 * counts.sum() if is_binary else 0)
+            - (2 if is_mark else 4 * np.mean(codes < 0))
+        )
+    if not merits:
         raise ImbcoreError(
             "No column looks like a set of classes: each is constant, continuous or different in every row. Add a "
             "column that labels each row, such as yes or no, or check that the file was split into columns rightly."
         )
+    best = max(merits.values())
+    # With nothing else that looks like a target, a column of that name with one class is an error to report.
+    hinted = max(frame.columns[::-1], key=lambda name: _hint(name, True))
+    if _hint(hinted, True) >= 4 and best < 5.5 and hinted not in merits and distinct(frame[hinted], 1) <= 1:
+        return [hinted]
+    close = [name for name in reversed(merits) if merits[name] > best - CLOSE]
+    if len(tied := [name for name in close if merits[name] > best - 0.2]) > 1:
+        merits |= {name: best + _predictability(frame, name) for name in tied[:12]}
+    return sorted(close, key=lambda name: -merits[name])
 
-    def likelihood(name: str) -> float:
-        place = 3 * (name == frame.columns[-1]) + 1 * (name == frame.columns[0])
-        return _hint(name) + place + 1.5 * (frame[name].nunique() == 2) - 4 * frame[name].isna().mean()
 
-    return max(reversed(choices), key=likelihood)
+def _predictability(frame: pd.DataFrame, name: str) -> float:
+    """Of columns that look equally like targets, the real one is usually the one that the others predict."""
+    codes = pd.factorize(frame[name], use_na_sentinel=False)[0]
+    signal = Signal(codes != np.bincount(codes).argmax())
+    return signal.joint_auc(frame.drop(columns=name).iloc[:, :50])
 
 
-def _hint(name: str) -> float:
+def _hint(name: str, is_binary: bool) -> float:
     words = name_words(name)
-    return max((HINTS.get(word, 0) for word in words), default=0) * (1 if len(words) == 1 else 0.8)
+    return max((HINTS.get(word, 0) for word in words), default=0) * (
+        1 if len(words) == 1 else 0.8 if is_binary else 0.3
+    )
 
 
-def encode_target(values: pd.Series) -> tuple[Array, list[Label]]:
-    """Class codes (-1 where a row has no label) and the classes, or the reason that this is no target."""
-    if _could_be_classes(values):
-        return merge_spellings(values)
+def is_missing_word(label: object) -> bool:
+    return str(label).casefold() in (BLANK, *NOT_A_NUMBER)
+
+
+def label_counts(values: pd.Series) -> dict[Label, int]:
+    """The rows of each label as the file has it, with BLANK for those that have none."""
+    codes, labels = merge_spellings(values)
+    counts = np.bincount(codes + 1, minlength=len(labels) + 1).tolist()
+    return {label: rows for label, rows in zip([*labels, BLANK], [*counts[1:], counts[0]], strict=True) if rows}
+
+
+def default_relabelling(counts: Mapping[Label, int]) -> dict[Label, Label | None]:
+    """Blanks and words such as NA are unlabelled rows. Beside a single class, they can only be the other one."""
+    odd = [label for label in counts if is_missing_word(label)]
+    if len(real := [label for label in counts if label not in odd]) == 1 and odd:
+        opposites: dict[Label, Label] = {1: False if real[0] is True else 0}
+        other = max(odd, key=counts.__getitem__) or opposites.get(real[0], "(blank)" if isinstance(real[0], str) else 0)
+        return dict.fromkeys(odd, "(blank)" if other == real[0] else other)
+    # The commonest class can well be called None, as in "no disease".
+    commonest = max(counts, key=counts.__getitem__, default=BLANK)
+    return {label: label if label == commonest and str(label).casefold() == "none" else None for label in odd}
+
+
+def encode_target(values: pd.Series, relabel: Mapping[Label, Label | None]) -> tuple[Array, list[Label]]:
+    """Class codes (-1 where a row has no label) and the classes, or the reason that this is no target.
+
+    `relabel` merges a label into another, or drops its rows with None.
+    """
+    if _could_be_classes(values) or distinct(values, 1) == 1:
+        codes, labels = merge_spellings(values)
+        own: list[Label] = [*labels, BLANK]
+        changes = default_relabelling(label_counts(values))
+        for old, new in relabel.items():
+            at, to = match_labels([old, new], own)
+            if at >= 0:
+                changes[own[at]] = own[to] if 0 <= to < len(labels) else None if new == BLANK else new
+        becomes = [changes.get(label, None if label == BLANK else label) for label in own]
+        present = {becomes[code] for code in pd.unique(codes)}
+        classes = sorted((it for it in present if it is not None), key=lambda it: (isinstance(it, str), it))
+        if len(classes) >= 2:
+            return np.array([classes.index(it) if it in classes else -1 for it in becomes])[codes], classes
+        if len(labels) >= 2:
+            raise ImbcoreError(f'That leaves "{values.name}" with under two classes. Keep more of its labels.')
     name = values.name
     if distinct(values, 100) < 100 and len(classes := merge_spellings(values)[1]) < 2:
         holds = f"has only one class, {listed(classes)}" if classes else "is empty"
@@ -160,8 +236,10 @@ def encode_target(values: pd.Series) -> tuple[Array, list[Label]]:
     )
 
 
-def rarest_usable(counts: Array) -> int:
+def rarest_usable(counts: Array, classes: Sequence[Label]) -> int:
     """The smallest class that can fill the folds. Of equal classes the last wins, so 1 beats 0."""
     usable = np.flatnonzero(counts >= USABLE_ROWS)
     among = usable if len(usable) >= 2 else np.arange(len(counts))
-    return int(min(reversed(among), key=counts.__getitem__))
+    return int(
+        min(reversed(among), key=lambda at: (is_missing_word(classes[at]) or classes[at] == "(blank)", counts[at]))
+    )

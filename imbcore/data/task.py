@@ -8,27 +8,30 @@ import numpy as np
 import pandas as pd
 
 from imbcore.cache import new_token, results
-from imbcore.data.checks.copies import equal_rows, find_copies, in_conflict
-from imbcore.data.checks.findings import LEFT_OUT_BY_DEFAULT, Finding, class_findings, column_findings
-from imbcore.data.labels import find_column, match_labels
+from imbcore.data.checks.findings import Finding, class_findings
+from imbcore.data.checks.screening import Screening
+from imbcore.data.labels import find_column, match_labels, merge_spellings
 from imbcore.data.reading.files import table_of_frame
 from imbcore.data.schema import Schema, convert, guess_kind
 from imbcore.data.splitters import Splitter
 from imbcore.data.table import KINDS, ColumnFormat, Kind, Table
 from imbcore.data.target import (
+    BLANK,
     USABLE_ROWS,
     Classes,
     class_name,
     encode_target,
-    guess_target,
     in_own_type,
+    is_missing_word,
+    label_counts,
+    likely_targets,
     rarest_usable,
 )
 from imbcore.data.validation import Validation
 from imbcore.display import Result
 from imbcore.errors import ImbcoreError
 from imbcore.values import Array, Frozen, Label, read_only
-from imbcore.wording import counted, listed
+from imbcore.wording import counted, listed, quoted
 
 FILLS = ("median", "mean", "constant")
 
@@ -47,6 +50,7 @@ class Choices:
     fill_value: float = 0.0
     stop_words: bool = False
     lemmatise: bool = False
+    relabel: Frozen[Label, Label | None] = field(default_factory=Frozen)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,11 +60,7 @@ class FinalSet:
     frame: pd.DataFrame
     y: Array
     source: str
-
-    @property
-    def identity(self) -> tuple[str, int]:
-        """Equal for the same rows, however they came to be set aside."""
-        return self.source, hash(self.frame.index.to_numpy().tobytes())
+    identity: str  # equal for the same rows or the same file, whatever else is chosen
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -128,9 +128,10 @@ class Task(Result):
         drop: Iterable[str] = (),
         *,
         kinds: Mapping[str, Kind] = Frozen(),
+        relabel: Mapping[Label, Label | None] = Frozen(),
         **choices: Any,
     ) -> "Task":
-        """Make a task of a table. Identifiers, constants and leaks are left out.
+        """Make a task of a table. Columns and rows that would mislead are left out, and `findings` says which.
 
         Parameters
         ----------
@@ -144,6 +145,9 @@ class Task(Result):
         kinds : mapping
             "number", "category", "text", "date" or "ignored", by column. This also brings back a column that a
             finding left out.
+        relabel : mapping
+            Merges a label into another, or drops its rows with None. "" stands for a blank, so ``{"": "no"}`` says
+            that blank means no. Words such as NA are dropped unless they are named here.
         **choices
             `one_vs_rest`, `copies_together`, `keep_conflicts`, `fill`, `fill_value`, `stop_words`, `lemmatise`.
 
@@ -154,7 +158,9 @@ class Task(Result):
         if isinstance(table, pd.DataFrame):
             table = table_of_frame(table)
         dropped: dict[str, Kind] = dict.fromkeys([drop] if isinstance(drop, str) else drop, "ignored")
-        return make_task(table, Choices(target, positive, Frozen({**kinds, **dropped}), **choices))
+        return make_task(
+            table, Choices(target, positive, Frozen({**kinds, **dropped}), relabel=Frozen(relabel), **choices)
+        )
 
     @property
     def classes(self) -> tuple[Label, ...]:
@@ -244,61 +250,79 @@ def make_task(table: Table, choices: Choices, rows: Array | None = None) -> Task
         )
     if choices.fill not in FILLS:
         raise ImbcoreError(f"Missing numbers can be filled with {listed(FILLS)}.")
-    named = table.target if choices.target is None else choices.target
-    target = guess_target(frame) if named is None else find_column(frame, named)
-    y, classes = encode_target(frame[target])
-    classes, findings = in_own_type(table, target, classes), []
-    if unlabelled := int((y < 0).sum()):
-        message = f'Left out: {counted(unlabelled, "row")} with no value in "{target}".'
-        findings.append(Finding("unlabelled", (), message))
-        frame, y = frame[y >= 0], y[y >= 0]
-    code = _positive_code(y, classes, choices.positive)
-    positive = classes[code]
-    if has_rest := choices.one_vs_rest and len(classes) > 2:
-        y, classes, code = (y == code).astype(int), [f"not {positive}", positive], 1
-    counts, names = np.bincount(y), tuple(class_name(table, target, label) for label in classes)
+    named, findings = table.target if choices.target is None else choices.target, list[Finding]()
+    target, *rivals = likely_targets(table, frame) if named is None else [find_column(frame, named)]
+    if rivals:
+        message = f'The target was guessed to be "{target}", but it could be another: {listed(rivals, 3)}.'
+        findings.append(Finding("target_guess", (target, *rivals), message))
+    y, labels, about_labels = _encode_labels(table, frame[target], choices)
+    frame, y = (frame[y >= 0], y[y >= 0]) if (y < 0).any() else (frame, y)
 
-    chosen = {find_column(frame, name): kind for name, kind in choices.kinds.items()}
+    chosen: dict[str, Kind] = {name: kind for name, kind in table.kinds.items() if kind == "ignored"}
+    chosen |= {find_column(frame, name): kind for name, kind in choices.kinds.items()}
     if unknown := set(chosen.values()) - set(KINDS):
         raise ImbcoreError(f"There is no column kind {listed(unknown)}. Choose from {listed(KINDS)}.")
-    kinds = {name: table.kinds.get(name) or guess_kind(frame[name]) for name in frame if name != target}
-    kinds.update({name: kind for name, kind in chosen.items() if name != target and kind != "ignored"})
-    converted = {name: convert(frame[name], kind) for name, kind in kinds.items()}
-    columns = {name: values for name, (values, _) in converted.items()}
-    formats = {name: form for name, (_, form) in converted.items() if form}
-    columns[target] = pd.Series(pd.Index(classes).take(y), index=frame.index)
+    asked = {name: kind for name, kind in (*table.kinds.items(), *chosen.items()) if kind != "ignored"}
+    kinds = {name: asked.get(name) or guess_kind(frame[name]) for name in frame if name != target}
+    # Declared levels are taken as they are, however alike their spellings.
+    converted = {it: convert(frame[it], kind) for it, kind in kinds.items() if not table.kinds.get(it) == kind == "category"}
+    columns = {name: converted[name][0] if name in converted else frame[name] for name in kinds}
+    columns[target] = pd.Series(pd.Index(labels.labels).take(y), index=frame.index)
     frame = pd.DataFrame(columns, columns=frame.columns, copy=False)
 
-    rare = int(counts.argmin()) if len(classes) == 2 and counts[code] > counts.min() else code
-    findings += column_findings(frame, kinds, y, rare, names[rare])
-    suspect = {name for found in findings if found.code in LEFT_OUT_BY_DEFAULT for name in found.columns}
-    for name in kinds:
-        kinds[name] = chosen.get(name, "ignored" if name in suspect else kinds[name])
-    features = [name for name, kind in kinds.items() if kind != "ignored"]
-    if not features:
-        why = f" {listed(sorted(suspect))} would mislead (an identifier, a constant or a leak)." * bool(suspect)
-        raise ImbcoreError(f"No column is left for the model to learn from.{why} It needs one that describes the rows.")
+    rest = Screening(frame, y, labels, kinds, chosen, findings + about_labels)
+    rest.run(choices.copies_together, choices.keep_conflicts)
+    counts = np.bincount(rest.y, minlength=len(labels.labels))
+    if choices.positive is None and len(rest.y) < len(y) and not labels.has_rest:  # Oversampling hid the rare class.
+        labels = replace(labels, positive=rarest_usable(counts, labels.labels))
+    labels = replace(labels, prevalence=float(counts[labels.positive] / counts.sum()))
+    by_class = dict(zip(labels.labels, counts.tolist(), strict=True))
+    found = (*rest.findings, *class_findings(by_class, labels.labels[labels.positive], labels.positive_name))
+    formats = {name: form for name, (_, form) in converted.items() if form}
+    return Task(
+        table, choices, rest.frame, target, labels, rest.y, rest.kinds, formats, found, rest.copies, rest.validation
+    )
 
-    if not choices.keep_conflicts and (clash := in_conflict(equal_rows(frame[features]), y)).any():
-        if len(np.unique(y[~clash])) < len(classes):
-            raise ImbcoreError("Leaving out equal rows with different labels would empty a class. Keep them in.")
-        message = (
-            f"Left out: {counted(clash.sum(), 'row')} equal to a row of another class. Scores will look better than "
-            "in use."
+
+def _encode_labels(table: Table, values: pd.Series, choices: Choices) -> tuple[Array, Classes, list[Finding]]:
+    target = str(values.name)
+    y, classes = encode_target(values, choices.relabel)
+    codes, found = merge_spellings(values)
+    firsts = pd.Series(codes).drop_duplicates()
+    becomes = {[*found, BLANK][code]: int(y[row]) for row, code in firsts.items()}
+    changed = {old: code for old, code in becomes.items() if code < 0 or old != classes[code] or is_missing_word(old)}
+    findings = []
+    if unlabelled := int((y < 0).sum()):
+        findings.append(
+            Finding("unlabelled", (), f'Left out: {counted(unlabelled, "row")} with no label in "{target}".')
         )
-        findings.append(Finding("conflicts", (), message))
-        frame, y, counts = frame[~clash], y[~clash], np.bincount(y[~clash])
-    copies, about_copies = find_copies(frame[features], y)
-    by_class = dict(zip(classes, counts.tolist(), strict=True))
-    findings += about_copies + class_findings(by_class, positive, names[code])
-    copies = copies if choices.copies_together else None
-    labels = Classes(tuple(classes), names, code, float(counts[code] / len(y)), has_rest)
-    return Task(table, choices, frame, target, labels, y, kinds, formats, tuple(findings), copies)
+    counts = label_counts(values)
+    strays = [it for it in classes if counts.get(it, 0) in range(1, USABLE_ROWS) and len(y) >= 100 * counts[it]]
+    if (changed and changed != {BLANK: -1}) or (strays and len(classes) - len(strays) == 2):
+        fates = {old: "no label" if code < 0 else f'the class "{classes[code]}"' for old, code in changed.items()}
+        fates |= dict.fromkeys(strays, "a class of its own")
+        told = [
+            f"{quoted(old) if old != BLANK else 'blank'} ({counted(counts[old], 'row')}) as {it}"
+            for old, it in fates.items()
+        ]
+        findings.append(Finding("odd_labels", (), f'"{target}" is read with {"; ".join(told)}.'))
+
+    classes = in_own_type(table, target, classes)
+    code = _positive_code(y[y >= 0], classes, choices.positive)
+    if has_rest := choices.one_vs_rest and len(classes) > 2:
+        changed = {old: it if it < 0 else int(it == code) for old, it in changed.items()}
+        y, classes, code = np.where(y < 0, -1, y == code), [f"not {classes[code]}", classes[code]], 1
+    names = tuple(class_name(table, target, label) for label in classes)
+    return (
+        y,
+        Classes(tuple(classes), names, code, float(np.mean(y == code)), has_rest, tuple(changed.items())),
+        findings,
+    )
 
 
 def _positive_code(y: Array, classes: list[Label], positive: Label | None) -> int:
     if positive is None:
-        return rarest_usable(np.bincount(y))
+        return rarest_usable(np.bincount(y), classes)
     if (code := int(match_labels([positive], classes)[0])) < 0:
         raise ImbcoreError(f'The target has no class "{positive}". Choose from {listed(classes, 12)}.')
     return code

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from imbcore.cache import results
+from imbcore.data.target import Classes
 from imbcore.data.task import Task
 from imbcore.data.validation import Validation
 from imbcore.display import Result, describe
@@ -17,8 +18,8 @@ from imbcore.evaluation.cross_validation import evaluate_all
 from imbcore.evaluation.runs import Run
 from imbcore.evaluation.significance import ALPHA, Estimate, holm
 from imbcore.evaluation.splits import Plan, resolve_plan
-from imbcore.evaluation.thresholds import tune_thresholds
-from imbcore.metrics import METRICS, OVER_ALL_THRESHOLDS, Counts, Curve
+from imbcore.evaluation.thresholds import tune_class_shift, tune_thresholds
+from imbcore.metrics import MACRO, METRICS, OVER_ALL_THRESHOLDS, Counts, Curve, macro_score
 from imbcore.techniques.goals import COMPARABLE, Goal
 from imbcore.techniques.recipe import Recipe
 from imbcore.values import Array
@@ -60,29 +61,34 @@ def outcome_of(task: Task, run: Run, goal: Goal) -> Outcome:
         raise ImbcoreError(f"No fold holds both {task.positive_name} and {task.negative_name}. Use fewer folds.")
     curves, thresholds = [tuned.curves[at] for at in usable], tuned.thresholds[usable]
     means = {name: float(np.mean([getattr(curve, name) for curve in curves])) for name in OVER_ALL_THRESHOLDS}
-    values = []
     for suffix, at in (("_default", np.full(len(curves), 0.5)), ("", thresholds)):
-        counts = [curve.at(threshold) for curve, threshold in zip(curves, at, strict=True)]
-        values.append(np.array([curve.score(goal.aim, cut, goal.beta) for curve, cut in zip(curves, at, strict=True)]))
-        means |= {name + suffix: pd.Series(Counts.stacked(counts).metric(name)).mean() for name in BESIDE}
+        counts = Counts.stacked([curve.at(threshold) for curve, threshold in zip(curves, at, strict=True)])
+        means |= {name + suffix: pd.Series(counts.metric(name)).mean() for name in BESIDE}
+    costs, factors = goal.row_costs(task.splitter), tune_class_shift(task, run, goal.aim) if goal.aim in MACRO else []
+
+    def score(at: int, is_tuned: bool, drawn: Array | None = None) -> float:
+        """One fold's metric, on all its rows or on those `drawn`."""
+        picks = slice(None) if drawn is None else drawn
+        rows, scores = run.folds[at].split.test[picks], run.folds[at].scores[picks]
+        if goal.aim in MACRO:
+            return macro_score(goal.aim, task.y[rows], scores * factors[at] if is_tuned else scores)
+        curve = tuned.curves[at]
+        if drawn is not None:
+            curve = Curve.of(scores[:, task.positive_code], task.y[rows] == task.positive_code, costs[rows])
+        return curve.score(goal.aim, tuned.thresholds[at] if is_tuned else 0.5, goal.beta)
+
+    values = [np.array([score(at, is_tuned) for at in usable]) for is_tuned in (False, True)]
     means |= {"default": values[0].mean(), "tuned": values[1].mean(), "threshold": float(np.median(thresholds))}
     cuts = [run.folds[at].split for at in usable]
     # Thinning the training rows does not make the folds any more alike.
     sizes = run.plan.train_share * sum(len(cut.test) for cut in cuts) / sum(len(cut.train) for cut in cuts)
-    replicates = _bootstrap(task, run, usable[0], thresholds[0], goal) if len(usable) == 1 else None
+    replicates = None
+    if len(usable) == 1:  # Stratified redraws of the test rows. The seed is the plan's, so all recipes get the same.
+        random, actual = np.random.default_rng(run.plan.seed), task.y[cuts[0].test] == task.positive_code
+        sides = [np.flatnonzero(side) for side in (actual, ~actual)]
+        draws = (np.concatenate([random.choice(side, len(side)) for side in sides]) for _ in range(REPLICATES))
+        replicates = np.array([score(usable[0], True, drawn) for drawn in draws])
     return results.keep(task, key, Outcome(run, values[0], values[1], replicates, sizes, means))
-
-
-def _bootstrap(task: Task, run: Run, fold: int, threshold: float, goal: Goal) -> Array:
-    """Stratified redraws of the test rows. The seed is the plan's, so every recipe gets the same draws."""
-    rows, scores = run.folds[fold].split.test, run.folds[fold].scores[:, task.positive_code]
-    actual, costs = task.y[rows] == task.positive_code, goal.row_costs(task.splitter)[rows]
-    random, sides, values = (np.random.default_rng(run.plan.seed), [np.flatnonzero(s) for s in (actual, ~actual)], [])
-    for _ in range(REPLICATES):
-        drawn = np.concatenate([random.choice(side, len(side)) for side in sides])
-        curve = Curve.of(scores[drawn], actual[drawn], costs[drawn])
-        values.append(curve.score(goal.aim, threshold, goal.beta))
-    return np.array(values)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -102,6 +108,7 @@ class Comparison(Result):
     plan: Validation
     goal: Goal
     positives: int
+    classes: Classes
 
     def __repr__(self) -> str:
         return f"Comparison({len(self.recipes)} recipes on {self.goal.aim}, recommended={self.recommended})"
@@ -208,6 +215,8 @@ def compare_stepwise(task: Task, recipes: Iterable[Recipe], plan: Validation, go
     """The comparison so far, each time a recipe finishes. Baselines run first."""
     if goal.aim not in COMPARABLE:
         raise ImbcoreError(f'Recipes cannot be compared on "{goal.aim}". Use {listed(COMPARABLE, 20)}.')
+    if goal.aim == "balanced_accuracy" and len(task.classes) > 2:  # That is what it means for many classes.
+        goal = Goal("macro_recall")
     goal.row_costs(task.splitter)
     everything = with_baselines(recipes)
     if known := results.find(task, key := ("comparison", everything, plan, goal)):
@@ -220,7 +229,7 @@ def compare_stepwise(task: Task, recipes: Iterable[Recipe], plan: Validation, go
             outcomes[recipe] = outcome_of(task, run, goal) if isinstance(run, Run) else str(run)
         except ImbcoreError as error:
             outcomes[recipe] = str(error)
-        so_far = Comparison(everything, dict(outcomes), plan, goal, int(task.counts[task.positive_code]))
+        so_far = Comparison(everything, dict(outcomes), plan, goal, int(task.counts[task.positive_code]), task.labels)
         yield results.keep(task, key, so_far) if so_far.is_complete else so_far
 
 
@@ -234,7 +243,8 @@ def compare(task: Task, recipes: Iterable[Recipe], plan: Plan = None, metric: st
     plan : Validation or scikit-learn splitter, optional
         By default ``task.validation``, repeated three times if there are under 200 positives.
     metric : str or Goal, default="f1"
-        "f1", "f_beta", "balanced_accuracy", "g_mean", "mcc", "roc_auc", "average_precision", "brier" or "cost".
+        "f1", "f_beta", "balanced_accuracy", "g_mean", "mcc", "roc_auc", "average_precision", "brier" or "cost",
+        each for the positive class against the rest; or "macro_f1" or "macro_recall", over all the classes.
         A `Goal` also sets F-beta's beta, or the costs.
 
     Returns

@@ -12,7 +12,8 @@ from imbcore.data.task import Task
 from imbcore.data.validation import Validation
 from imbcore.display import Result, list_notes
 from imbcore.errors import ImbcoreError
-from imbcore.metrics import Counts, Curve
+from imbcore.metrics import Curve, counts_by_class
+from imbcore.techniques.calibration import LearnedCalibration
 from imbcore.techniques.pipeline import Balance, ImbalancedClassifier
 from imbcore.techniques.recipe import Recipe
 from imbcore.techniques.resampling import SamplerStep
@@ -31,6 +32,7 @@ class Fold:
     steps: tuple[SamplerStep, ...]
     dropped_words: bool
     remark: str | None  # the model's own
+    learned_calibration: bool
 
     @classmethod
     def of(cls, recipe: Recipe, fitted: ImbalancedClassifier, training: TrainingSet) -> "Fold":
@@ -43,6 +45,7 @@ class Fold:
             fitted.steps_,
             kept is not None and len(kept) < layout.first_word + layout.words,
             recipe.model_entry.remark(fitted.model_),
+            isinstance(fitted.calibrator_, LearnedCalibration),
         )
 
 
@@ -73,11 +76,12 @@ class Run(Result):
     table_rows: pd.Index
     folds: tuple[Fold, ...]
     curve: Curve
+    advised: Validation  # the task's own plan
 
     @classmethod
     def of(cls, task: Task, recipe: Recipe, plan: Validation, folds: Sequence[Fold]) -> "Run":
         curve = curve_of(task, [fold for fold in folds if fold.split.repeat == 0])
-        return cls(recipe, plan, task.labels, task.y, task.frame.index, tuple(folds), curve)
+        return cls(recipe, plan, task.labels, task.y, task.frame.index, tuple(folds), curve, task.validation)
 
     def __repr__(self) -> str:
         return f"Run({self.recipe.label!r}, {self.plan.description}, roc_auc={self.curve.roc_auc:.3f})"
@@ -130,9 +134,11 @@ class Run(Result):
 
     def per_class(self) -> pd.DataFrame:
         """Precision, recall and F1 of each class from `confusion`, then their macro average."""
-        matrix = self.confusion().to_numpy()
-        tp, actual, called = matrix.diagonal(), matrix.sum(axis=1), matrix.sum(axis=0)
-        counts = Counts(tp, called - tp, actual - tp, matrix.sum() - actual - called + tp, 0)
+        y = self.y[np.concatenate([fold.split.test for fold in self.first_repeat])]
+        counts, actual = (
+            counts_by_class(y, np.vstack([fold.scores for fold in self.first_repeat])),
+            np.bincount(y, minlength=len(self.classes)),
+        )
         names = ("precision", "recall", "f1")
         table = pd.DataFrame({"rows": actual} | {name: counts.metric(name) for name in names}, self.classes)
         macro = pd.DataFrame({"rows": actual.sum()} | {n: counts.score(n).mean() for n in names}, ["macro average"])

@@ -10,7 +10,7 @@ from imbcore.errors import ImbcoreError
 from imbcore.evaluation.cross_validation import score_all
 from imbcore.evaluation.runs import Fold, Run, curve_of
 from imbcore.evaluation.time_estimates import expected_seconds
-from imbcore.metrics import Counts, Curve
+from imbcore.metrics import Counts, Curve, macro_score
 from imbcore.techniques.goals import Goal
 from imbcore.values import Array
 
@@ -47,3 +47,16 @@ def tune_thresholds(task: Task, run: Run, goal: Goal) -> TunedThresholds:
     thresholds = [goal.threshold(curve_of(task, folds, costs), run.curve.rows) for folds in tuning_folds(task, run)]
     counts = Counts.stacked([curve.at(threshold) for curve, threshold in zip(curves, thresholds, strict=True)])
     return TunedThresholds(curves, np.array(thresholds), counts)
+
+
+def tune_class_shift(task: Task, run: Run, name: str) -> list[Array]:
+    """For each fold, the factor on each class's scores that does best on a macro metric in the tuning folds.
+
+    It is what a threshold is to two classes: the class shares to one power, where -1 undoes the imbalance.
+    """
+    shares, factors = task.counts / len(task.y), []
+    candidates = [shares**-power for power in (0, 0.25, -0.25, 0.5, -0.5, 0.75, -0.75, 1, -1, 1.25)]
+    for folds in tuning_folds(task, run):
+        y, scores = task.y[np.concatenate([it.split.test for it in folds])], np.vstack([it.scores for it in folds])
+        factors.append(candidates[int(np.argmax([macro_score(name, y, scores * it) for it in candidates]))])
+    return factors

@@ -101,6 +101,7 @@ def plain_pipeline(writer: SourceWriter, task: Task, recipe: Recipe, plan: Valid
         or recipe.calibration != "none"
         or recipe.grow
         or task.labels.has_rest
+        or coder.settings.hidden_gaps
         or recipe.sampler == "instance_hardness"  # It reads labels as positions.
         or list(task.classes) != sorted(task.classes)
         or not type(model).__module__.startswith(("sklearn.", "imblearn."))

@@ -10,7 +10,7 @@ from dataclasses import replace
 from sklearn.base import clone
 from sklearn.model_selection import FixedThresholdClassifier
 
-from imbcore.data.final import set_aside
+from imbcore.data.final import set_aside, with_rows_aside
 from imbcore.data.labels import find_column
 from imbcore.data.reading import read_table
 from imbcore.data.table import AUTOMATIC
@@ -183,7 +183,7 @@ def _plain_fit(writer: SourceWriter, task: Task, recipe: Recipe) -> list[str]:
 def _own_reading(writer: SourceWriter, task: Task) -> str:
     options = {} if task.table.options == AUTOMATIC else {"options": task.table.options}
     choices = changed(task.choices) | {"target": task.target, "positive": task.positive}
-    calls = {"Task.sample": Code("Task.sample"), "set_aside": set_aside}
+    calls = {"Task.sample": Code("Task.sample"), "set_aside": set_aside, "with_rows_aside": with_rows_aside}
     lines = [
         "# This tidies the file, and leaves out columns that would mislead.",
         f"table = {writer.call(read_table, Code('sys.argv[1]'), **options)}",

@@ -18,12 +18,12 @@ from imbcore.figures import curves
 from imbcore.figures.curves import Series
 from imbcore.figures.style import MARGIN, line, recipe_colour
 from imbcore.figures.threshold_scale import Scale, threshold_text
-from imbcore.metrics import METRICS, OVER_ALL_THRESHOLDS, Counts
+from imbcore.metrics import MACRO, METRICS, OVER_ALL_THRESHOLDS, Counts
 from imbcore.techniques.goals import Goal
 from imbcore.values import Array
 from imbcore.wording import class_rows, percent
 
-ALL_METRICS = tuple(name for name in METRICS if name != "cost")
+ALL_METRICS = tuple(name for name in METRICS if name not in ("cost", *MACRO))
 AS_SHARES = ("recall", "precision", "accuracy", "balanced_accuracy", "specificity", "false_positive_rate")
 SAME_ROWS = "Chosen on these same rows, so it flatters a little."
 Preset = tuple[str, float] | tuple[str, float, str]  # a button's label, its threshold and any caution

@@ -5,13 +5,19 @@ import pandas as pd
 
 from imbcore.display import describe, tabulate
 from imbcore.evaluation.comparison import DUMMY, TIE, Comparison
-from imbcore.metrics import METRICS, OVER_ALL_THRESHOLDS
+from imbcore.metrics import MACRO, METRICS, OVER_ALL_THRESHOLDS
 from imbcore.techniques.goals import Goal
 from imbcore.techniques.recipe import Recipe
 from imbcore.techniques.resampling import TUNABLE
 from imbcore.wording import counted
 
 WIDE = 0.05  # an interval that allows a gain this large is no tie; for cost and Brier, twice this, relatively
+
+
+def name_metric(comparison: Comparison) -> str:
+    aim, classes = comparison.goal.aim, comparison.classes
+    is_of_one = len(classes.labels) > 2 and aim not in MACRO
+    return METRICS[aim].in_text + f" for {classes.positive_name} against the rest" * is_of_one
 
 
 @tabulate.register
@@ -32,7 +38,8 @@ def describe_comparison(comparison: Comparison) -> str:
         return _no_better_than_guessing(comparison)
     means = comparison.scored[choice].means
     use = f"{choice.model_name} with no remedy" if choice == choice.baseline else choice.label
-    use += f", at a threshold near {means['threshold']:.2g} ({metric.in_text} {means['tuned']:.3f})"
+    use += f", at a threshold near {means['threshold']:.2g}" * (comparison.goal.aim not in MACRO)
+    use += f" ({name_metric(comparison)} {means['tuned']:.3f})"
     advice = f"Use {use}: it is the simplest recipe among those tied for best."
     if (room := comparison.room_above(choice)) > (2 * WIDE * means["tuned"] if metric.sign < 0 else WIDE):
         advice = (
@@ -45,12 +52,12 @@ def describe_comparison(comparison: Comparison) -> str:
 def _no_better_than_guessing(comparison: Comparison) -> str:
     scored, aim, positives = comparison.scored, comparison.goal.aim, comparison.positives
     rule = "flagging everyone" if scored[DUMMY].means["recall"] > 0.5 else "flagging no one"
-    rule = "guessing" if aim in OVER_ALL_THRESHOLDS else rule
+    rule = "guessing" if aim in (*OVER_ALL_THRESHOLDS, *MACRO) else rule
     cause = "The columns say little about the class"
     if (auc := max(outcome.means["roc_auc"] for outcome in scored.values())) > 0.6:
         cause = f"The models do rank the rows (ROC AUC {auc:.2f}), but that is worth little on this metric"
     few = f", or {counted(positives, 'positive row')} are too few to tell" * (positives < 500)
-    return f"Nothing here detectably beats {rule} on {METRICS[aim].in_text}. {cause}{few}."
+    return f"Nothing here detectably beats {rule} on {name_metric(comparison)}. {cause}{few}."
 
 
 def _verdict_counts(comparison: Comparison) -> list[str]:
@@ -83,7 +90,7 @@ def describe_verdict(comparison: Comparison, recipe: Recipe) -> str:
     ours, theirs = (comparison.scored[it].means["tuned"] for it in (recipe, recipe.baseline))
     return (
         f"{recipe.technique} is {'not ' * (verdict != 'better')}detectably better than the untouched model: with both "
-        f"thresholds tuned, {METRICS[comparison.goal.aim].in_text} is {ours:.3f} against {theirs:.3f}."
+        f"thresholds tuned, {name_metric(comparison)} is {ours:.3f} against {theirs:.3f}."
     )
 
 
@@ -93,7 +100,7 @@ def _span(comparison: Comparison, at: str) -> str:
 
 
 def describe_tuning(comparison: Comparison) -> str:
-    name = METRICS[comparison.goal.aim].in_text
+    name = name_metric(comparison)
     if comparison.goal.aim in OVER_ALL_THRESHOLDS:
         return (
             f"No threshold changes {name}, so each ring lies under its dot. They run from {_span(comparison, 'tuned')}."

@@ -76,7 +76,11 @@ def run_notes(run: Run) -> list[str]:
         notes.append(f"The {TUNABLE[recipe.tune]} chosen in each fold: {', '.join(chosen)}.")
     if model.majority_only and balance.after.sum() > balance.before.sum():
         notes.append(f"{model.label} learns from the majority class alone, so added rows only rescale its scores.")
-    if not model.gives_probabilities and recipe.calibration in ("none", "prior"):
+    if recipe.calibration == "prior" and any(fold.learned_calibration for fold in run.folds):
+        notes.append("Prior correction's formula does not hold here, so the correction was learned from inner folds.")
+    if run.advised.column and (run.plan.kind, run.plan.column) != (run.advised.kind, run.advised.column):
+        notes.append(f"These scores may flatter: this table calls for {run.advised.description}.")
+    if not model.gives_probabilities and recipe.calibration == "none":
         notes.append(f"{model.label} gives scores that rank the rows, but are not probabilities.")
     return notes
 

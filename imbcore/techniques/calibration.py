@@ -12,7 +12,10 @@ from imbcore.values import Array
 
 CALIBRATIONS = {
     "none": ("None", "Leave the scores as the model gives them."),
-    "prior": ("Prior correction", "Undo the shift in class shares by formula. Needs no extra fit."),
+    "prior": (
+        "Prior correction",
+        "Undo the shift in class shares: by formula for logistic regression, or else by a sigmoid.",
+    ),
     "sigmoid": ("Sigmoid", "Fit an S-curve to scores from three inner folds."),
     "isotonic": (
         "Isotonic",

@@ -6,14 +6,14 @@ import numpy as np
 
 from imbcore.data.splitters import Splitter
 from imbcore.errors import ImbcoreError
-from imbcore.metrics import METRICS, OVER_ALL_THRESHOLDS, Curve
+from imbcore.metrics import MACRO, METRICS, OVER_ALL_THRESHOLDS, Curve
 from imbcore.options import Option
 from imbcore.techniques.weights import amounts
 from imbcore.values import Array
 from imbcore.wording import listed
 
 BEST_OF = ("f1", "f_beta", "balanced_accuracy", "g_mean", "mcc")
-COMPARABLE = (*BEST_OF, *OVER_ALL_THRESHOLDS, "cost")
+COMPARABLE = (*BEST_OF, *OVER_ALL_THRESHOLDS, "cost", *MACRO)
 AIMS = {
     "cost": "Lowest cost",
     "recall": "Recall of at least…",
@@ -41,7 +41,7 @@ class Goal:
     aim : str, default="f1"
         The best "f1", "f_beta", "balanced_accuracy", "g_mean" or "mcc"; the lowest "cost"; a "recall" or a
         "precision" of at least `floor`; or flagging at most "top_k" or "top_share" rows. For "roc_auc",
-        "average_precision" and "brier", which need no threshold, thresholds are chosen for F1.
+        "average_precision", "brier", "macro_f1" and "macro_recall", thresholds are chosen for F1.
     floor, k, share, beta : number
         The setting of the aim that needs it.
     miss, alarm : float, default=10 and 1
@@ -61,7 +61,7 @@ class Goal:
     alarm_column: str | None = None
 
     def __post_init__(self) -> None:
-        if self.aim not in (known := [*AIMS, *OVER_ALL_THRESHOLDS]):
+        if self.aim not in (known := [*AIMS, *OVER_ALL_THRESHOLDS, *MACRO]):
             raise ImbcoreError(f'There is no goal or metric "{self.aim}". Use {listed(known, 20)}.')
         for option in GOAL_OPTIONS:
             object.__setattr__(self, option.id, option.check(getattr(self, option.id)))
@@ -93,6 +93,6 @@ class Goal:
             share = self.capacity(scored_rows or curve.rows)
             merit = np.where(counts.flagged <= share * curve.rows + 1e-6, counts.flagged, -1)
         else:
-            name = "f1" if self.aim in OVER_ALL_THRESHOLDS else self.aim
+            name = self.aim if self.aim in AIMS else "f1"
             merit = METRICS[name].sign * counts.score(name, self.beta)
         return curve.threshold_of(int(merit.argmax()))

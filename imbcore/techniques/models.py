@@ -180,7 +180,8 @@ _ENTRIES = (
         family="Standard",
         explanation="Small trees, each correcting those before it. Often the strongest on tables.",
         options=(_trees(100, name="max_iter"), _rate(0.1), _depth(0)),
-        make=lambda b: ensemble.HistGradientBoostingClassifier(**b.seeded),
+        # Left to itself, it stops early above 10,000 rows, on a holdout that holds copies of its training rows.
+        make=lambda b: ensemble.HistGradientBoostingClassifier(**{"early_stopping": False} | b.seeded),
         effort=Effort(0.8),
     ),
     Model(

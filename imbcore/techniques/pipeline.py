@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.linear_model import LogisticRegression
 from sklearn.utils import get_tags
 from sklearn.utils.validation import check_is_fitted
 
@@ -21,7 +22,7 @@ from imbcore.data.target import Classes
 from imbcore.data.validation import Validation
 from imbcore.errors import ImbcoreError
 from imbcore.memory import require_memory
-from imbcore.metrics import METRICS, Curve
+from imbcore.metrics import MACRO, METRICS, Curve, macro_score
 from imbcore.runtime import checkpoint
 from imbcore.techniques.calibration import LearnedCalibration, PriorCorrection
 from imbcore.techniques.goals import Goal
@@ -177,8 +178,12 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
         for value in self.tuning.values:
             setattr(fixed, self.tuning.setting, value)
             try:
-                curve = Curve.of(out_of_fold(fixed, inner)[:, self.classes.positive], actual, costs)
-                merits[value] = METRICS[goal.aim].sign * curve.score(goal.aim, 0.5, goal.beta)
+                scores = out_of_fold(fixed, inner)
+                if goal.aim in MACRO:
+                    merits[value] = macro_score(goal.aim, training.rows.y[rows], scores)
+                else:
+                    curve = Curve.of(scores[:, self.classes.positive], actual, costs)
+                    merits[value] = METRICS[goal.aim].sign * curve.score(goal.aim, 0.5, goal.beta)
             except (ImbcoreError, ValueError) as error:
                 errors.append(error)
         if not merits:
@@ -218,14 +223,27 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
 
     def calibrate(self, training: TrainingSet) -> Self:
         """The calibrator wraps sampler and model together, so it learns from rows at their real shares."""
-        if self.calibration == "prior":
+        if self.calibration == "prior" and self._follows_class_shares():
             self.calibrator_ = PriorCorrection(self.balance_.before, self.balance_.weighted)
         elif self.calibration != "none":
             inner, raw = training.inner_folds(), copy(self)
             raw.calibration = "none"
             y = training.rows.y[np.concatenate([part.split.test for part in inner])]
-            self.calibrator_ = LearnedCalibration(self.calibration, out_of_fold(raw, inner), y)
+            self.calibrator_ = LearnedCalibration(
+                self.calibration.replace("prior", "sigmoid"), out_of_fold(raw, inner), y
+            )
         return self
+
+    def _follows_class_shares(self) -> bool:
+        """Whether the scores move by the whole change in class shares, as prior correction's formula assumes.
+
+        They do for a logistic regression with many rows for each column, if each class keeps its shape.
+        """
+        layout, model, sampling = self.encoder_.layout, self.model_, self.sampling
+        has_rows = self.balance_.before.min() >= 5 * (layout.first_word + layout.words)
+        keeps_shape = sampling.sampler in ("none", "random_over", "random_under", "random_both", "smote")
+        is_plain = type(model) is LogisticRegression and model.class_weight is None and self.weight_column is None
+        return bool(is_plain and has_rows and keeps_shape and not sampling.options.get("jitter"))
 
     def _for_model(self, X: Matrix) -> Matrix:
         return X if self.dense_columns_ is None else dense(X[:, self.dense_columns_])

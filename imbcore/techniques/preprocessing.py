@@ -35,6 +35,7 @@ class Preprocessing:
     fill_value: float = 0.0
     stop_words: bool = False
     lemmatise: bool = False
+    hidden_gaps: tuple[str, ...] = ()  # columns whose gaps must teach a model nothing
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,21 @@ class Coder:
         how = (self.settings.stop_words, self.settings.lemmatise)
         counts = (count_words(frame[name], *how, known)[0] for name, known in self.vocabularies.items())
         return Coded(self._numbers(frame), self._levels(frame), tuple(counts))
+
+    def hide_gaps(self, training: Coded, seed: int) -> Coded:
+        """The training rows, with each gap in the `hidden_gaps` columns filled from another row at random."""
+        owners = [*self.numbers, *(name for name in self.dates for _ in DATE_PARTS), *self.flags]
+        for name in self.settings.hidden_gaps:
+            if name in self.levels:
+                cells, at = training.levels, [list(self.levels).index(name)]
+                gaps = (np.array(self.levels[name]) == MISSING)[cells[:, at[0]]]
+            else:
+                cells, at = training.numbers, [at for at, owner in enumerate(owners) if owner == name]
+                gaps = np.isnan(cells[:, at[0]])
+            if gaps.any() and not gaps.all():
+                donors = np.random.default_rng(seed).choice(np.flatnonzero(~gaps), gaps.sum())
+                cells[np.ix_(gaps, at)] = cells[np.ix_(donors, at)]
+        return training
 
     def _numbers(self, frame: pd.DataFrame) -> Array:
         columns = [frame[name] for name in self.numbers]

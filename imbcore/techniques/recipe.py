@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from imblearn.over_sampling import SMOTENC
 
+from imbcore.data.labels import find_column
 from imbcore.data.task import Task, schema_of
 from imbcore.data.validation import Validation
 from imbcore.errors import ImbcoreError
@@ -205,7 +206,10 @@ def tuning_values(task: Task, setting: str) -> list[float]:
 
 
 def preprocessing_of(task: Task) -> Preprocessing:
-    return Preprocessing(task.choices.fill, task.choices.fill_value, task.choices.stop_words, task.choices.lemmatise)
+    choices, asked = task.choices, {find_column(task.frame, name) for name in task.choices.kinds}
+    leaky = [name for it in task.findings if it.code == "leaky_gaps" for name in it.columns]
+    hidden = tuple(name for name in leaky if name not in asked and task.kinds[name] != "ignored")
+    return Preprocessing(choices.fill, choices.fill_value, choices.stop_words, choices.lemmatise, hidden)
 
 
 def make_pipeline(task: Task, recipe: Recipe | None = None, plan: Validation | None = None) -> ImbalancedClassifier:

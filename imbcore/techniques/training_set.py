@@ -34,7 +34,7 @@ class TrainingSet:
         """Preprocessing fitted on the training rows, and those rows as a matrix."""
 
         def compute() -> tuple[Encoder, Matrix]:
-            training = self.coded.take(self.split.train)
+            training = self.coder.hide_gaps(self.coded.take(self.split.train), self.split.plan.seed)
             encoder = Encoder(self.coder, training, self.coded.gaps | self.split.for_new_rows)
             return encoder, encoder.transform(training)
 
