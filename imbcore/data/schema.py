@@ -12,10 +12,11 @@ import pyarrow.compute as pc
 
 from imbcore.data.labels import distinct, match_labels, merge_spellings
 from imbcore.data.reading.columns import NOT_A_NUMBER, as_naive_dates, as_text, column_names, without_gaps
-from imbcore.data.reading.dates import date_orders, parse_dates, parse_loose_dates
+from imbcore.data.reading.dates import date_orders, parse_dates, parse_declared_dates, parse_loose_dates, parse_times
 from imbcore.data.reading.files import read_like
 from imbcore.data.reading.numbers import Numerals, Text, matches, parse_numbers
 from imbcore.data.table import AUTOMATIC, ColumnFormat, Kind, ReadOptions, Table
+from imbcore.data.writing_systems import IDEOGRAPHS, UNSPACED_LETTERS
 from imbcore.errors import ImbcoreError
 from imbcore.values import Array
 from imbcore.wording import listed, quoted
@@ -31,7 +32,9 @@ def guess_kind(values: pd.Series) -> Kind:
     sample = present.iloc[:: max(1, len(present) // 2000)]
     different = sample.drop_duplicates()
     varied = len(different) > max(0.2 * len(sample), 15) or len(different) > 300
-    return "text" if varied and different.str.count(r"\s+").mean() >= 2 else "category"
+    # Where no spaces are written, a run of about a word's length stands for one.
+    word_breaks = rf"\s+|[{IDEOGRAPHS}]{{2,3}}|[{UNSPACED_LETTERS}]{{6}}"
+    return "text" if varied and different.str.count(word_breaks).mean() >= 2 else "category"
 
 
 def convert(values: pd.Series, kind: Kind) -> tuple[pd.Series, ColumnFormat | None]:
@@ -60,7 +63,11 @@ def _parse(text: Text, form: ColumnFormat) -> Array:
         numbers = parse_numbers(text, form)
         if form.type == "boolean":
             numbers = np.where(matches(text, "(?i)^(true|false)$"), matches(text, "(?i)^t"), numbers)
+        elif form.type == "time":
+            numbers = np.where(np.isnan(hours := parse_times(text)), numbers, hours)
         return np.where(np.isinf(numbers), np.nan, numbers) if numbers.dtype.kind == "f" else numbers
+    if form.pattern:
+        return parse_declared_dates(text, form)
     parse = parse_loose_dates if form.loose else parse_dates
     if form.day_first is not None:
         return parse(text, form.day_first)
@@ -82,7 +89,7 @@ class Column:
     @classmethod
     def category(cls, values: pd.Series, form: ColumnFormat) -> Self:
         name = str(values.name)
-        if form.type in ("number", "boolean"):
+        if form.type in ("number", "boolean", "time"):
             return cls(name, "category", form, is_flag=form.type == "boolean" or distinct(values, 2) == 2)
         found = pd.Index(values.unique())
         return cls(name, "category", form, levels=tuple(found.dropna().tolist()), has_gaps=found.isna().any())
@@ -95,7 +102,7 @@ class Column:
         elif form.type == "date" and stored == "M":
             values = as_naive_dates(values)
         elif form.type != "date" and stored in "biufm":
-            values = values.dt.total_seconds() if stored == "m" else values
+            values = values.dt.total_seconds() / (3600 if form.type == "time" else 1) if stored == "m" else values
             if values.dtype != np.int64 and (values.dtype != np.float64 or np.isinf(values.to_numpy()).any()):
                 numbers = values.to_numpy(dtype=float, na_value=np.nan)
                 values = pd.Series(np.where(np.isinf(numbers), np.nan, numbers), values.index, copy=False)

@@ -47,13 +47,26 @@ AUTOMATIC = ReadOptions()
 class ColumnFormat:
     """How one column's cells became values."""
 
-    type: Literal["number", "boolean", "date", "text"]
+    type: Literal["number", "boolean", "time", "date", "text"]  # a time of day is a number of hours
     decimal: str = "."  # the mark of a cell that fits both
     strict: bool = False  # a cell that fits only the other mark is unreadable
     unit: str = ""
     day_first: bool | None = None  # None where no cell showed the order
     loose: bool = False  # years, months and day numbers are dates too
     missing: frozenset[str] = frozenset()  # words that were taken as missing, beyond the usual ones
+    pattern: str = ""  # the date format that the file declares, as strptime writes it
+
+
+@dataclass(frozen=True)
+class Declared:
+    """What a file says of its own columns. It is believed before anything is inferred from the cells."""
+
+    kinds: Mapping[str, Kind] = field(default_factory=dict)
+    formats: Mapping[str, ColumnFormat] = field(default_factory=dict)
+    target: str | None = None
+
+
+UNDECLARED = Declared()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -81,6 +94,8 @@ class Table(Result):
         The kinds of column that the file declares.
     target : str or None
         The target that the file declares.
+    decoded_words : tuple of str
+        A few words with letters beyond ASCII from a file that is not UTF-8, to check its encoding by.
     """
 
     name: str
@@ -94,6 +109,7 @@ class Table(Result):
     formats: Mapping[str, ColumnFormat] = field(default_factory=dict)
     kinds: Mapping[str, Kind] = field(default_factory=dict)
     target: str | None = None
+    decoded_words: tuple[str, ...] = ()
     given: pd.DataFrame | None = None  # the DataFrame that the table was made from, before it was tidied
 
     def __repr__(self) -> str:

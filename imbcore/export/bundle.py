@@ -26,6 +26,7 @@ SUPPORT = (
     "joblib",
     "psutil",
     "pyarrow",
+    "pyreadstat",
     "python-calamine",
     "scipy",
     "threadpoolctl",

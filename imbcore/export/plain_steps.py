@@ -25,6 +25,7 @@ from imbcore.export.source import Code, SourceWriter
 from imbcore.techniques.preprocessing import DATE_PARTS, MISSING, MOST_LEVELS
 from imbcore.techniques.recipe import Recipe, make_pipeline
 from imbcore.techniques.weights import class_weights
+from imbcore.techniques.words import is_count_vectorizers
 
 READ_DEFAULTS = {"sep": ",", "decimal": ".", "encoding": "utf-8"}
 DATE_FUNCTION = f"""\
@@ -107,6 +108,7 @@ def plain_pipeline(writer: SourceWriter, task: Task, recipe: Recipe, plan: Valid
         or not (hasattr(model, "predict_proba") or len(task.classes) == 2)
         or any(task.frame[name].dtype.kind != "O" for name in coder.levels)
         or (has_text and (task.choices.lemmatise or not get_tags(model).input_tags.sparse))
+        or not all(map(is_count_vectorizers, coder.vocabularies.values()))
         # Most pairs of texts are equally far apart, so rounding alone would pick the neighbours.
         or (has_text and (recipe.model == "knn" or recipe.sampler not in ("none", "random_over", "random_under")))
     ):

@@ -1,6 +1,11 @@
-"""Free text as word counts, equal to those of scikit-learn's CountVectorizer, and back to words."""
+"""Free text as word counts, and back to words.
+
+The counts equal those of scikit-learn's CountVectorizer, except in scripts where that finds no words: a word keeps
+its combining marks, and text without spaces is cut into character n-grams.
+"""
 
 import re
+import unicodedata
 
 import numpy as np
 import pandas as pd
@@ -9,9 +14,37 @@ import pyarrow.compute as pc
 from scipy import sparse
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
+from imbcore.data.writing_systems import IDEOGRAPHS, MARKS, UNSPACED_LETTERS
 from imbcore.values import Array, Matrix
 
 MOST_SPELLED = 20
+OTHER_SCRIPT = re.compile(f"[{IDEOGRAPHS}{UNSPACED_LETTERS}{MARKS}]")
+RUN = re.compile(
+    rf"([{IDEOGRAPHS}]+)|([{UNSPACED_LETTERS}]+)|((?:[^\W{IDEOGRAPHS}{UNSPACED_LETTERS}]|[{MARKS}]){{2,}}|\n)"
+)
+
+
+def is_count_vectorizers(vocabulary: pd.Index) -> bool:
+    """Whether CountVectorizer would have found the same words."""
+    return not OTHER_SCRIPT.search("".join(vocabulary.tolist()))
+
+
+def _ngrams(run: str, sizes: tuple[int, int]) -> list[str]:
+    run = unicodedata.normalize("NFKC", run)
+    return [run[at : at + size] for size in sizes for at in range(len(run) - size + 1)]
+
+
+def _tokenise(text: str) -> list[str]:
+    """The words and the line ends, in order."""
+    if text.isascii() or not OTHER_SCRIPT.search(text):
+        return re.findall(r"\w\w+|\n", text)
+    tokens = []
+    for ideographs, letters, word in RUN.findall(text):
+        if word:
+            tokens.append(unicodedata.normalize("NFC", word) if OTHER_SCRIPT.search(word) else word)
+        else:
+            tokens += _ngrams(ideographs, (1, 2)) if ideographs else _ngrams(letters, (2, 3))
+    return tokens
 
 
 def count_words(
@@ -23,7 +56,7 @@ def count_words(
     """
     cut = pc.ascii_split_whitespace(pa.chunked_array([pa.array(texts.fillna(""))]).combine_chunks())
     pieces = cut.flatten().dictionary_encode()
-    found = np.array(re.findall(r"\w\w+|\n", "\n".join(pieces.dictionary.to_pylist()).lower()), dtype=object)
+    found = np.array(_tokenise("\n".join(pieces.dictionary.to_pylist()).lower()), dtype=object)
     is_end = found == "\n"
     codes, words = pd.factorize(found[~is_end])
     words = pd.Series(words, dtype="str")

@@ -120,7 +120,10 @@ def uploader(label: str, key: str) -> None:
         if file := st.session_state[key]:
             tables.upload(file.name, file.getvalue(), ReadOptions())
 
-    kinds = "CSV or other delimited text (also zipped), Excel, Parquet or ARFF. It stays in memory, for you alone."
+    kinds = (
+        "CSV or other delimited text, Excel, .ods, Parquet, ARFF, KEEL, Orange, LIBSVM, Stata, SAS or SPSS, also "
+        "zipped. It stays in memory, for you alone."
+    )
     st.file_uploader(label, key=key, on_change=take, help=kinds, max_upload_size=tables.MOST_UPLOAD_MB)
     if unread := st.session_state.get("unread"):
         st.error(plain(f"{unread.name} was not taken. {unread.reason}"), icon=":material/error:")

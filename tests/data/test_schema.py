@@ -1,5 +1,6 @@
 """Columns are read as they were in training, whatever rows come with them."""
 
+import datetime
 import io
 from functools import cache
 
@@ -8,10 +9,12 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sklearn.metrics import roc_auc_score
 
 import imbcore
 from imbcore import ImbcoreError, ReadOptions, Recipe, Task
 from imbcore.data.task import schema_of
+from imbcore.export.csv import csv_bytes
 from imbcore.export.predict import score_file
 from tests import tables
 
@@ -46,6 +49,36 @@ def test_a_row_scores_the_same_alone_in_any_batch_as_text_typed_or_in_a_file(row
         score_file(model, as_file(batch)),
     ):
         np.testing.assert_allclose(scored["score"], expected[rows], atol=1e-12)
+
+
+def test_codes_times_and_declared_columns_of_one_new_row_are_read_as_in_training():
+    head = "@relation r\n@attribute ward {1,2,3}\n@attribute seen date yy-MM-dd\n@attribute y {a,b}\n@data\n"
+    arff = head + "".join(f"{n % 3 + 1},24-01-{n % 28 + 1:02},{'ab'[n % 5 == 0]}\n" for n in range(90))
+    schema = schema_of(Task.from_table(imbcore.read_table(arff.encode()), "y", kinds={"seen": "date"}))
+    other_format = head.replace("yy-MM-dd", "dd-MM-yy") + "3,01-02-24,a\n"
+    for new in (b"ward,seen\n3,24-02-01\n", b"ward,seen\n3,2024-02-01\n", other_format.encode()):
+        assert schema.read(schema.read_file(new)).iloc[0].tolist() == [3, pd.Timestamp(2024, 2, 1)]
+
+    random = np.random.default_rng(0)
+    cells = {"dx": ["042", "0042", "250"], "at": ["07:30", "19:45:36", "12:00 AM"], "y": ["a", "a", "b"]}
+    frame = pd.DataFrame({name: random.choice(values, 90) for name, values in cells.items()})
+    task = Task.from_table(imbcore.read_table(as_file(frame)), "y")
+    for at in ("7:30 PM", "19.5", 19.5, datetime.time(19, 30), pd.Timedelta(hours=19.5)):
+        assert schema_of(task).read(pd.DataFrame({"dx": ["0042"], "at": [at]})).iloc[0].tolist() == ["0042", 19.5]
+    scored = score_file(imbcore.deploy(task, Recipe()), b"id,dx,at\n007,042,07:30\n")
+    assert csv_bytes(scored).splitlines()[1].startswith(b'"007","042","07:30",')
+
+
+@pytest.mark.parametrize(
+    "words", ["今天 会议 朋友 学校 电话 免费", "วันนี้ ประชุม เพื่อน โรงเรียน โทรศัพท์ รางวัล", "कल मिलो पानी किला काली केला"]
+)
+def test_text_in_any_script_is_text_and_separates_the_classes(words):
+    random, (*usual, telling) = np.random.default_rng(0), words.split()
+    y, space = np.arange(200) % 5 == 0, " " * words.startswith("कल")
+    texts = [space.join([*random.choice(usual, 4), telling if it else usual[0], *random.choice(usual, 2)]) for it in y]
+    task = Task.from_table(pd.DataFrame({"text": texts, "y": y}), "y")
+    assert task.kinds == {"text": "text"}
+    assert roc_auc_score(y, imbcore.evaluate(task, Recipe()).scores.sort_values("row")["score"]) > 0.99
 
 
 def test_levels_survive_pandas_own_reading():

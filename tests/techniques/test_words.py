@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
@@ -8,7 +9,7 @@ from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import normalize
 
 from imbcore.techniques.neighbours import MANY_TEXTS, FastNeighbours
-from imbcore.techniques.words import count_words, weightiest_words
+from imbcore.techniques.words import count_words, is_count_vectorizers, weightiest_words
 
 PIECES = [
     "the",
@@ -19,7 +20,8 @@ PIECES = [
     "İ",
     "ΟΣ",
     "ß",
-    "中文",
+    "e\u0301",
+    "\u2764\ufe0f",
     "_",
     "7",
     "'",
@@ -31,18 +33,36 @@ PIECES = [
     "\xa0",
     "\x00",
 ]
-TEXTS = st.lists(st.none() | st.lists(st.sampled_from(PIECES)).map("".join) | st.text(), min_size=1)
+TEXTS = st.lists(
+    st.none() | st.lists(st.sampled_from(PIECES)).map("".join) | st.text(st.characters(max_codepoint=0x58F)), min_size=1
+)
 
 
 @given(TEXTS, TEXTS, st.booleans())
-def test_counts_are_count_vectorizers_for_any_text(first, second, stop_words):
+def test_counts_are_count_vectorizers_for_any_latin_greek_or_cyrillic_text(first, second, stop_words):
     first, second = (pd.Series(texts, dtype="str") for texts in (["prize", *first], second))
     theirs = CountVectorizer(stop_words="english" if stop_words else None).fit(first.fillna(""))
     counts, vocabulary = count_words(first, stop_words)
     assert vocabulary.tolist() == theirs.get_feature_names_out().tolist()
+    assert is_count_vectorizers(vocabulary)
     np.testing.assert_array_equal(counts.toarray(), theirs.transform(first.fillna("")).toarray())
     new, _ = count_words(second[1:] if len(second) > 1 else second, stop_words, vocabulary=vocabulary)
     np.testing.assert_array_equal(new.toarray(), theirs.transform(second.fillna(""))[-new.shape[0] :].toarray())
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("मुफ़्त इनाम है।", {"मुफ़्त", "इनाम", "है"}),
+        ("免费iPhone贷款。", {"免", "费", "免费", "iphone", "贷", "款", "贷款"}),
+        ("ﾀﾀﾞ", {"タ", "ダ", "タダ"}),
+        ("ฟรี", {"ฟร", "รี", "ฟรี"}),
+    ],
+)
+def test_other_scripts_keep_their_marks_or_become_ngrams_and_leave_other_rows_alone(text, expected):
+    counts, words = count_words(pd.Series([text, "Cafe\u0301 a_b, x"]))
+    assert [set(words[row.indices]) for row in counts] == [expected, {"cafe", "a_b"}]
+    assert not is_count_vectorizers(words)
 
 
 def test_lemmatising_joins_the_forms_of_a_word():

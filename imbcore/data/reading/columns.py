@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -12,9 +13,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from imbcore.data.reading.dates import as_iso, date_orders, parse_dates
-from imbcore.data.reading.numbers import Numbers, Numerals, Text, matches, narrowest
-from imbcore.data.table import AUTOMATIC, ColumnFormat, ReadOptions
+from imbcore.data.reading.dates import TIME_OF_DAY, as_iso, date_orders, parse_dates, parse_declared_dates, parse_times
+from imbcore.data.reading.numbers import Numbers, Numerals, Text, are_codes, matches, narrowest
+from imbcore.data.table import AUTOMATIC, UNDECLARED, ColumnFormat, Declared, Kind, ReadOptions
 from imbcore.wording import counted, listed, quoted
 
 ERRORS = ["N/A", "DIV/0!", "VALUE!", "REF!", "NAME?", "NUM!", "NULL!", "SPILL!", "CALC!", "NV", "WERT!"]
@@ -42,8 +43,8 @@ def unique_names(names: Iterable[str]) -> list[str]:
 
 def spell(value: object, decimal: str | None = None) -> str:
     """Any value as a cell of text that reads back as that value."""
-    if isinstance(value, float | np.floating):
-        text = repr(float(value)).removesuffix(".0")
+    if isinstance(value, float | np.floating | Decimal):
+        text = f"{value:f}" if isinstance(value, Decimal) else repr(float(value)).removesuffix(".0")
         # The extra zero keeps a true 1.234 from being read as a thousand and more.
         return (text + "0" if re.match(EITHER_MARK, text) else text).replace(".", decimal or ".")
     if isinstance(value, bytes):
@@ -95,6 +96,7 @@ class TypedFrame:
     notes: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
     formats: dict[str, ColumnFormat] = field(default_factory=dict)
+    kinds: dict[str, Kind] = field(default_factory=dict)
     decimal: str | None = None
     day_first: bool | None = None
 
@@ -102,9 +104,10 @@ class TypedFrame:
 class TypeInference:
     """Types a table's columns in two passes, so that one column's evidence can resolve another's ambiguity."""
 
-    def __init__(self, options: ReadOptions) -> None:
+    def __init__(self, options: ReadOptions, declared: Declared) -> None:
         self.options = options
-        self.result = TypedFrame()
+        self.declared = declared.formats
+        self.result = TypedFrame(kinds=dict(declared.kinds))
         self.values: dict[str, object] = {}
         self.numerals: dict[str, tuple[Text, Numerals]] = {}
         self.dates: dict[str, tuple[Text, bool | None, str | None]] = {}
@@ -120,8 +123,28 @@ class TypeInference:
 
     def add_text(self, name: str, text: Text) -> None:
         """Add a column of clean text."""
-        if self.add_plain_numbers(name, text, narrowest(text)):
-            return
+        form = self.declared.get(name)
+        if self.result.kinds.get(name) == "category":
+            self.add_levels(name, text)
+        elif form and form.type == "text":
+            self.values[name] = pd.array(text, dtype="str")
+        elif form and form.type == "date":
+            self.values[name] = dates = parse_declared_dates(text, form)
+            self.record(name, form, text.filter(np.isnat(dates)))
+        elif not self.add_plain_numbers(name, text, narrowest(text)):
+            self.infer_type(name, text)
+
+    def add_levels(self, name: str, text: Text) -> None:
+        """A category's levels are stored as numbers or flags only if each would be written back as it was."""
+        levels, numbers = pc.unique(text).drop_null(), narrowest(text)
+        if numbers is not None and matches(levels, r"^(0|-?[1-9]\d{0,14})$").all():
+            self.add_numbers(name, numbers)
+        elif len(pc.unique(pc.utf8_lower(levels))) == len(levels) and matches(text, "(?i)^(true|false)$").all():
+            self.values[name] = matches(text, "(?i)^t")
+        else:
+            self.values[name] = pd.array(text, dtype="str")
+
+    def infer_type(self, name: str, text: Text) -> None:
         self.values[name] = pd.array(text, dtype="str")
         sample = without_gaps(text.drop_null()[:SAMPLE])
         if not len(sample):
@@ -135,21 +158,34 @@ class TypeInference:
         elif matches(sample, r"[\d\x{ff10}-\x{ff19}]").any():
             if 2 * sum(as_iso(cell) is not None for cell in sample.to_pylist()) > len(sample):
                 self.dates[name] = (text, *date_orders(text))
+            elif 2 * matches(sample, TIME_OF_DAY).sum() > len(sample):
+                self.add_times(name, text)
+            elif self.holds_codes(name, text):
+                self.remarks["Numbers with leading zeros were kept as codes"].append(name)
             elif Numerals.find(sample, self.options.decimal).readable.any():
                 self.add_written_numbers(name, text)
+
+    def holds_codes(self, name: str, text: Text) -> bool:
+        return name not in self.declared and are_codes(text)
+
+    def add_times(self, name: str, text: Text) -> None:
+        cells = without_gaps(text)
+        if is_number_column(cells, matches(cells, TIME_OF_DAY)):
+            self.add_numbers(name, hours := parse_times(text))
+            self.record(name, ColumnFormat("time"), text.filter(np.isnan(hours)))
+            self.remarks["Times were read as a number of hours"].append(name)
 
     def add_plain_numbers(self, name: str, text: Text, numbers: Numbers | None) -> bool:
         """The quick way, for a column that needs no repair and leaves no doubt."""
         if numbers is None or not len(text):
             return False
-        if numbers.dtype.kind == "f":
-            sample = text[:SAMPLE]
-            if (matches(sample, r"\.") & ~matches(sample, EITHER_MARK)).any():
-                if self.options.decimal == ",":
-                    return False
-                self.marks["."] += 1
-            elif matches(text, r"\.|^\d{16,}$").any():
+        is_float, sample = numbers.dtype.kind == "f", text[:SAMPLE]
+        if is_float and (matches(sample, r"\.") & ~matches(sample, EITHER_MARK)).any():
+            if self.options.decimal == ",":
                 return False
+            self.marks["."] += 1
+        elif (is_float and matches(text, r"\.|^\d{16,}$").any()) or self.holds_codes(name, text):
+            return False
         self.add_numbers(name, numbers)
         return True
 
@@ -238,13 +274,15 @@ class TypeInference:
         return self.result
 
 
-def type_columns(names: Sequence[str], columns: Sequence[Text], options: ReadOptions) -> TypedFrame:
+def type_columns(names: Sequence[str], columns: Sequence[Text], options: ReadOptions, declared: Declared) -> TypedFrame:
     """Type columns of text. `names` must be unique."""
-    inference = TypeInference(options)
+    inference = TypeInference(options, declared)
     # Most of the time goes into the casts, and Arrow runs those outside Python's lock.
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
         for name, text, numbers in zip(names, columns, pool.map(narrowest, columns), strict=True):
-            if not inference.add_plain_numbers(name, text, numbers):
+            form = declared.formats.get(name)
+            may_be_numbers = declared.kinds.get(name) != "category" and (form is None or form.type == "number")
+            if not (may_be_numbers and inference.add_plain_numbers(name, text, numbers)):
                 inference.add_text(name, clean(text))
     return inference.finish(names, len(columns[0]))
 
@@ -262,15 +300,26 @@ def as_naive_dates(values: pd.Series) -> pd.Series:
     return pd.Series(pd.to_datetime(values, utc=True).dt.tz_localize(None).to_numpy(), values.index)
 
 
+def is_categorical(values: pd.Series) -> bool:
+    dtype = values.dtype
+    is_dictionary = isinstance(dtype, pd.ArrowDtype) and pa.types.is_dictionary(dtype.pyarrow_dtype)
+    return is_dictionary or isinstance(dtype, pd.CategoricalDtype)
+
+
 def tidy_columns(frame: pd.DataFrame, options: ReadOptions = AUTOMATIC) -> TypedFrame:
     """Type the columns of any frame, sharing the memory of those that are tidy already.
 
     Text that could be read as two different numbers or dates stays text. `frame` is not changed.
     """
-    names, inference = column_names(frame), TypeInference(options)
+    names, inference = column_names(frame), TypeInference(options, UNDECLARED)
     for name, (_, values) in zip(names, frame.reset_index(drop=True).items(), strict=True):
+        if is_category := is_categorical(values):
+            inference.result.kinds[name] = "category"
+            values = values.astype(object).mask(values.isna()).infer_objects()
         kind = values.dtype.kind
-        if kind == "M":
+        if is_category and kind not in "iuf":
+            inference.add_levels(name, as_text(values))
+        elif kind == "M":
             inference.values[name] = as_naive_dates(values)
         elif kind == "m":
             inference.values[name] = values.dt.total_seconds().astype(float)

@@ -1,5 +1,6 @@
-"""The binary formats: archives, workbooks and Parquet. Each is measured before it is unpacked."""
+"""Archives and Parquet. Each is measured before it is unpacked."""
 
+import base64
 import bz2
 import gzip
 import io
@@ -9,27 +10,20 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import PurePosixPath
-from string import ascii_uppercase
-from typing import IO
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
-from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 import imbcore.data.reading.limits as limits
-from imbcore.data.reading.columns import spell
-from imbcore.data.reading.grid import CellGrid, grid_of
 from imbcore.errors import ImbcoreError
-from imbcore.memory import MB, require_memory
+from imbcore.memory import require_memory
 from imbcore.wording import listed, quoted
 
 ZIP, XLS, PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
-COMPRESSORS = {b"\x1f\x8b": gzip, b"BZh91AY": bz2, b"\xfd7zXZ": lzma}
-FILLED_CELL = re.compile(rb' r="([A-Z]{1,3}\d{1,9})"[^<>/]*>')
-TABLE_SUFFIXES = {".csv", ".tsv", ".data", ".dat", ".arff", ".xlsx", ".xls", ".parquet", ".gz", ".zip"}
-# Calamine holds every cell between a sheet's first and last, however empty.
-BYTES_PER_SHEET_CELL = 40
+COMPRESSORS = {rb"\x1f\x8b": gzip, rb"BZh[1-9]1AY&SY": bz2, rb"\xfd7zXZ": lzma}
+TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".data", ".dat", ".arff", ".xlsx", ".xls", ".ods", ".parquet", ".gz", ".zip"}
+TABLE_SUFFIXES |= {".dta", ".sav", ".zsav", ".sas7bdat", ".xpt", ".libsvm", ".svm", ".bz2", ".xz"}
 
 
 @contextmanager
@@ -48,11 +42,16 @@ def damage_reported(kind: str) -> Iterator[None]:
         ) from error
 
 
+def is_ods(archive: zipfile.ZipFile) -> bool:
+    return "mimetype" in archive.namelist() and b"opendocument.spreadsheet" in archive.open("mimetype").read(100)
+
+
 def is_workbook(data: bytes) -> bool:
     if not data.startswith(ZIP):
         return data.startswith(XLS)
     with damage_reported("zip archive or workbook"):
-        return "xl/workbook.xml" in zipfile.ZipFile(io.BytesIO(data)).namelist()
+        archive = zipfile.ZipFile(io.BytesIO(data))
+        return "xl/workbook.xml" in archive.namelist() or is_ods(archive)
 
 
 def check_unpacking(size: int) -> None:
@@ -75,7 +74,7 @@ def unzip(data: bytes, notes: list[str]) -> bytes:
 def unpack(data: bytes, notes: list[str]) -> bytes:
     """The table inside an archive, or `data` itself if it is not one."""
     for _ in range(3):
-        module = next((module for magic, module in COMPRESSORS.items() if data.startswith(magic)), None)
+        module = next((module for magic, module in COMPRESSORS.items() if re.match(magic, data)), None)
         with damage_reported("archive"):
             if module:
                 stream = module.open(io.BytesIO(data))
@@ -88,55 +87,13 @@ def unpack(data: bytes, notes: list[str]) -> bytes:
     return data
 
 
-def span(sheet: IO[bytes]) -> tuple[int, int]:
-    """The last row and column that hold a value. The size that a sheet declares is often wrong."""
-    rows, columns = 0, {b"A"}
-    while chunk := sheet.read(4 * MB):
-        if cells := FILLED_CELL.findall(chunk):
-            rows = max(rows, int(cells[-1].lstrip(ascii_uppercase.encode())))
-            columns |= {cell.rstrip(b"0123456789") for cell in cells}
-    last = max(columns, key=lambda letters: (len(letters), letters))
-    return rows, sum(26**power * (letter - 64) for power, letter in enumerate(reversed(last)))
-
-
-def check_workbook(data: bytes) -> None:
-    if data.startswith(XLS):
-        require_memory(10 * len(data), "Reading this workbook", limits.ADVICE)
-        return
-    archive = zipfile.ZipFile(io.BytesIO(data))
-    limits.check_unpacked_size(size := sum(member.file_size for member in archive.infolist()))
-    require_memory(size, "Reading this workbook", limits.ADVICE)
-    sheets = [name for name in archive.namelist() if name.startswith("xl/worksheets/")]
-    spans = [span(archive.open(name)) for name in sheets]
-    if len(spans) == 1:
-        limits.check_shape(spans[0][0] - limits.SPARE_ROWS, spans[0][1])
-    needed = size + sum(rows * columns for rows, columns in spans) * BYTES_PER_SHEET_CELL
-    require_memory(needed, "Reading this workbook", "Delete the sheets, rows and columns that are not needed")
-
-
-def read_sheet(
-    data: bytes, wanted: str | None, decimal: str | None, notes: list[str]
-) -> tuple[CellGrid, str, tuple[str, ...]]:
-    """The wanted sheet, or else the first that holds a fair share of the cells; its name; all names."""
-    with damage_reported("workbook"):
-        check_workbook(data)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-        names = tuple(sheet.name for sheet in sheets)
-        if wanted is not None and wanted not in names:
-            raise ImbcoreError(f"The workbook has no sheet {quoted(wanted)}. Choose one of {listed(names)}.")
-        visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
-        loaded: list[CalamineSheet] = [
-            book.get_sheet_by_name(name, load_merged_cells=False) for name in ([wanted] if wanted else visible or names)
-        ]
-        most = max(sheet.height * sheet.width for sheet in loaded)
-        sheet = next(sheet for sheet in loaded if 2 * sheet.height * sheet.width >= most)
-        if wanted is None and len(names) > 1:
-            notes.append(f"Read the sheet {quoted(sheet.name)}, one of {len(names)} in the workbook.")
-        limits.check_room(sheet.height, sheet.width, 12 * sheet.height * sheet.width)
-        rows = sheet.iter_rows() if sheet.height else ()
-        grid = grid_of((line, [spell(cell, decimal) for cell in row]) for line, row in enumerate(rows, 1))
-    return grid, sheet.name, names
+def declared_categories(file: pq.ParquetFile) -> set[str]:
+    """Arrow restores only categories of text. Those of numbers show in what the writer noted."""
+    by_pandas = (file.schema_arrow.pandas_metadata or {}).get("columns", [])
+    stored = (file.metadata.metadata or {}).get(b"ARROW:schema")
+    by_arrow = pa.ipc.read_schema(pa.py_buffer(base64.b64decode(stored))) if stored else []
+    names = {column["name"] for column in by_pandas if column["pandas_type"] == "categorical"}
+    return names | {column.name for column in by_arrow if pa.types.is_dictionary(column.type)}
 
 
 def read_parquet(data: bytes, notes: list[str]) -> pd.DataFrame:
@@ -155,6 +112,8 @@ def read_parquet(data: bytes, notes: list[str]) -> pd.DataFrame:
             limits.check_unpacked_size(size)
             require_memory(size, "Unpacking this file", limits.ADVICE)
         frame = pa.Table.from_batches(batches, file.schema_arrow).to_pandas()
+        categories = declared_categories(file)
+        frame = frame.astype({name: "category" for name in frame if str(name) in categories})
         if any(name is not None for name in frame.index.names):
             return frame.reset_index(allow_duplicates=True)
         if not isinstance(frame.index, pd.RangeIndex):

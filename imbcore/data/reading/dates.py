@@ -1,4 +1,4 @@
-"""Dates in the usual spellings. Each is respelled as ISO 8601, which pandas then reads."""
+"""Dates and times of day in the usual spellings. A date is respelled as ISO 8601, which pandas then reads."""
 
 import re
 
@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from imbcore.data.reading.numbers import Numerals, Text, matches
+from imbcore.data.table import ColumnFormat
 
 # English, German, French, Spanish, Italian, Portuguese and Dutch. Three letters or more of a name stand for it.
 MONTH_NAMES = (
@@ -49,6 +50,11 @@ SPELLINGS = [
         rf"{MONTH}[-/ ]{DAY}[-/, ]+{YEAR}",
     )
 ]
+# Hours past 24 are let through, so that a column of durations is read whole.
+TIME_OF_DAY = (
+    r"(?i)^(?P<hour>\d{1,3}):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:[.,]\d+)?))?"
+    r"(?:[ \x{a0}\x{202f}]?(?P<half>[ap])\.?m\.?)?$"
+)
 ISO = r"^\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?(?:Z|[-+]\d\d:\d\d)?)?$"
 YEAR_LAST = r"^(?:[A-Za-z]+,? )?\d\d?[-/.]\d\d?[-/.]\d\d"
 # As in POSIX, two-digit years run from 1969 to 2068.
@@ -91,6 +97,25 @@ def as_iso(cell: str, day_first: bool = False) -> str | None:
         hour = hour % 12 + (12 if part["half"].lower() == "pm" else 0)
     # Nanoseconds are cut, as they would narrow the whole column's range of years.
     return f"{date}T{hour:02}:{part['rest'][:12].replace(',', '.')}{(part['zone'] or '').upper()}"
+
+
+def parse_times(text: Text) -> NDArray[np.float64]:
+    """Hours since midnight, and NaN where a cell is not a time of day."""
+    parts = pc.extract_regex(text, TIME_OF_DAY)
+    hour, minute, second = (
+        pc.replace_substring(pc.utf8_lpad(pc.struct_field(parts, name), 1, "0"), ",", ".").cast("double").to_numpy()
+        for name in ("hour", "minute", "second")
+    )
+    half = pc.struct_field(parts, "half")
+    return np.where(matches(half, "."), hour % 12 + 12 * matches(half, "[pP]"), hour) + minute / 60 + second / 3600
+
+
+def parse_declared_dates(text: Text, form: ColumnFormat) -> NDArray[np.datetime64]:
+    """Dates by the format's pattern. A cell that does not fit it may have any of the usual spellings."""
+    found = pd.to_datetime(text.to_numpy(), format=form.pattern, errors="coerce", utc=True)
+    dates = found.tz_localize(None).as_unit("us").to_numpy(copy=True)
+    dates[np.isnat(dates)] = parse_dates(text.filter(np.isnat(dates)), bool(form.day_first))
+    return dates
 
 
 def parse_dates(text: Text, day_first: bool) -> NDArray[np.datetime64]:

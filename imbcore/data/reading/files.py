@@ -1,30 +1,52 @@
 """From a file, in any format, to a table."""
 
-import codecs
-import re
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
 
-import charset_normalizer
 import pandas as pd
 
 import imbcore.data.reading.containers as containers
+import imbcore.data.reading.libsvm as libsvm
 import imbcore.data.reading.limits as limits
 from imbcore.data.labels import match_labels
 from imbcore.data.reading.arff import is_arff, read_arff
-from imbcore.data.reading.columns import column_names, tidy_columns, type_columns, unique_names
+from imbcore.data.reading.columns import as_text, column_names, tidy_columns, type_columns
+from imbcore.data.reading.dates import parse_declared_dates
+from imbcore.data.reading.decoding import as_utf8, non_ascii_words
 from imbcore.data.reading.delimited import read_delimited
 from imbcore.data.reading.layout import NO_DATA, LocatedTable, locate_table
-from imbcore.data.table import AUTOMATIC, ReadOptions, Table
+from imbcore.data.reading.orange import split_orange_header
+from imbcore.data.reading.statistical import is_statistical, read_statistical
+from imbcore.data.reading.workbooks import read_sheet
+from imbcore.data.table import AUTOMATIC, UNDECLARED, Declared, ReadOptions, Table
 from imbcore.errors import ImbcoreError
 from imbcore.memory import require_memory
-from imbcore.wording import quoted
 
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-FORMATS = "Save the table as CSV, Excel, Parquet or ARFF."
-MARKUP = rb'(?i)\s*(<\?xml|<!doctype|<html|<table|%PDF-|(\[\s*)?\{\s*"[^"]*"\s*:|\[\s*\[)'
+
+@dataclass(frozen=True)
+class Content:
+    """A table's cells (text, unless the format has types), and what was learned in finding them."""
+
+    cells: LocatedTable | pd.DataFrame
+    decided: ReadOptions = AUTOMATIC
+    declared: Declared = UNDECLARED
+    sheets: tuple[str, ...] = ()
+    decoded_words: tuple[str, ...] = ()
+    is_libsvm: bool = False
+
+    def frame(self, needed: Sequence[str]) -> pd.DataFrame:
+        """The cells as they were typed, but for what only this file can say: its date formats, and unwritten zeros."""
+        cells = self.cells
+        frame = cells.set_axis(column_names(cells), axis=1) if isinstance(cells, pd.DataFrame) else cells.frame()
+        for name, form in self.declared.formats.items():
+            if form.pattern:
+                frame[name] = parse_declared_dates(as_text(frame[name]), form)
+        if self.is_libsvm:
+            unwritten = [name for name in needed if name.startswith(libsvm.FEATURE) and name not in frame]
+            return frame.reindex(columns=[*frame, *unwritten], fill_value=0.0)
+        return frame
 
 
 def read_table(source: str | Path | bytes, name: str | None = None, options: ReadOptions = AUTOMATIC) -> Table:
@@ -51,12 +73,13 @@ def read_table(source: str | Path | bytes, name: str | None = None, options: Rea
     check_options(options)
     data, notes = load(source), list[str]()
     try:
-        cells, decided, sheets = read_content(containers.unpack(data, notes), options, notes)
+        content = read_content(containers.unpack(data, notes), options, notes)
+        cells, decided = content.cells, content.decided
         if isinstance(cells, pd.DataFrame):
             typed = tidy_columns(cells, options)
         else:
             known = replace(options, separator=decided.separator, decimal=decided.decimal or options.decimal)
-            typed = type_columns(cells.names, cells.columns, known)
+            typed = type_columns(cells.names, cells.columns, known, content.declared)
     except MemoryError as error:
         raise ImbcoreError(f"This host ran out of memory while reading the file. {limits.ADVICE}.") from error
     if typed.frame.empty:
@@ -66,13 +89,27 @@ def read_table(source: str | Path | bytes, name: str | None = None, options: Rea
         raise ImbcoreError(typed.doubts[0])
     name = name or ("table" if isinstance(source, bytes) else Path(source).name)
     decided = replace(decided, decimal=typed.decimal, day_first=typed.day_first)
-    return Table(name, typed.frame, (*notes, *typed.notes), data, options, decided, sheets, formats=typed.formats)
+    return Table(
+        name,
+        typed.frame,
+        (*notes, *typed.notes),
+        data,
+        options,
+        decided,
+        content.sheets,
+        formats=typed.formats,
+        kinds={column: kind for column, kind in typed.kinds.items() if column in typed.frame},
+        target=content.declared.target if content.declared.target in typed.frame else None,
+        decoded_words=content.decoded_words,
+    )
 
 
 def table_of_frame(frame: pd.DataFrame) -> Table:
     typed = tidy_columns(frame)
     decided = ReadOptions(decimal=typed.decimal, day_first=typed.day_first)
-    return Table("table", typed.frame, decided=decided, formats=typed.formats, given=frame.copy(deep=False))
+    return Table(
+        "table", typed.frame, decided=decided, formats=typed.formats, kinds=typed.kinds, given=frame.copy(deep=False)
+    )
 
 
 def read_like(source: str | Path | bytes, first: ReadOptions, needed: Sequence[str]) -> pd.DataFrame:
@@ -88,11 +125,11 @@ def read_like(source: str | Path | bytes, first: ReadOptions, needed: Sequence[s
         product(encodings, [first.separator, None], [first.sheet, None], header_rows)
     ):
         try:
-            cells = read_content(data, ReadOptions(separator, first.decimal, header_row, encoding, sheet), [])[0]
+            content = read_content(data, ReadOptions(separator, first.decimal, header_row, encoding, sheet), [])
         except ImbcoreError as error:
             errors.append(error)
             continue
-        frame = cells.set_axis(column_names(cells), axis=1) if isinstance(cells, pd.DataFrame) else cells.frame()
+        frame = content.frame(needed)
         limits.check_shape(*frame.shape)
         if (match_labels(needed, list(frame)) >= 0).all():
             return frame
@@ -128,49 +165,27 @@ def load(source: str | Path | bytes) -> bytes:
         raise ImbcoreError(f"Cannot open {path}: {reason}. Give the path of a file on this computer.") from error
 
 
-def read_content(
-    data: bytes, options: ReadOptions, notes: list[str]
-) -> tuple[LocatedTable | pd.DataFrame, ReadOptions, tuple[str, ...]]:
-    """The table's cells (text, unless the format has types), the options that were used, and a workbook's sheets."""
+def read_content(data: bytes, options: ReadOptions, notes: list[str]) -> Content:
     if data.startswith(containers.PARQUET):
-        return containers.read_parquet(data, notes), AUTOMATIC, ()
+        return Content(containers.read_parquet(data, notes))
+    if is_statistical(data):
+        return Content(read_statistical(data, options.encoding), ReadOptions(encoding=options.encoding))
     if containers.is_workbook(data):
-        grid, sheet, sheets = containers.read_sheet(data, options.sheet, options.decimal, notes)
-        cells = locate_table(grid, options.header_row, None, notes)
-        return cells, ReadOptions(header_row=cells.header_line, sheet=sheet), sheets
+        grid, merged, sheet, sheets = read_sheet(data, options.sheet, options.decimal, notes)
+        grid, declared = split_orange_header(grid, notes)
+        cells = locate_table(grid, options.header_row, None, notes, merged)
+        return Content(cells, ReadOptions(header_row=cells.header_line, sheet=sheet), declared, sheets)
     text, encoding = as_utf8(data, options.encoding)
+    words = () if encoding.startswith("utf-8") else non_ascii_words(text)
     if is_arff(text):
-        names, grid = read_arff(text)
-        if not len(grid):
-            raise ImbcoreError(NO_DATA)
-        return LocatedTable(unique_names(names), grid.columns, 0), ReadOptions(decimal=".", encoding=encoding), ()
+        cells, declared = read_arff(text)
+        return Content(cells, ReadOptions(decimal=".", encoding=encoding), declared, decoded_words=words)
+    if not options.separator and libsvm.is_libsvm(text):
+        frame, decided = libsvm.read_libsvm(text), ReadOptions(encoding=encoding)
+        return Content(frame, decided, Declared(target=libsvm.LABEL), is_libsvm=True)
     grid, separator = read_delimited(text, options.separator, notes)
-    cells = locate_table(grid, options.header_row, separator, notes)
-    return cells, ReadOptions(separator, header_row=cells.header_line, encoding=encoding), ()
-
-
-def as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
-    """A text file's bytes as UTF-8, and the encoding that they were in."""
-    is_ascii = data.isascii()
-    require_memory(0 if is_ascii else 4 * len(data), "Decoding this file", limits.ADVICE)
-    if not encoding:
-        sample = data[: 2**16] if is_ascii else data
-        found = charset_normalizer.from_bytes(sample, cp_isolation=ENCODINGS, threshold=1.0)
-        if (best := found.best()) is None:
-            raise ImbcoreError(
-                f"The file is not text in a usual encoding. {FORMATS} "
-                "If it is text, choose its encoding in the reading options."
-            )
-        encoding = best.encoding
-    try:
-        encoding = codecs.lookup(encoding).name
-        text = data if is_ascii and encoding == "utf-8" else data.decode(encoding).encode()
-    except (LookupError, ValueError) as error:
-        raise ImbcoreError(
-            f"The file is not in the encoding {quoted(encoding)}. Choose another in the reading options."
-        ) from error
-    text = text.removeprefix(codecs.BOM_UTF8)
-    start = text[:4096]
-    if len(re.findall(rb"[\x00-\x08\x0e-\x19]", start)) > 1 + len(start) / 100 or re.match(MARKUP, start):
-        raise ImbcoreError(f"The file is not a table in a format that can be read. {FORMATS}")
-    return text, encoding
+    grid, declared = split_orange_header(grid, notes)
+    header_row = 1 if options.header_row is None and declared is not UNDECLARED else options.header_row
+    cells = locate_table(grid, header_row, separator, notes)
+    decided = ReadOptions(separator, header_row=cells.header_line, encoding=encoding)
+    return Content(cells, decided, declared, decoded_words=words)

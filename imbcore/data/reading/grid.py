@@ -15,6 +15,14 @@ BATCH_ROWS = 1_000
 
 
 @dataclass(frozen=True)
+class MergedCell:
+    """The lines and column positions that one cell of a sheet covers."""
+
+    lines: range
+    columns: range
+
+
+@dataclass(frozen=True)
 class CellGrid:
     """Columns of text, and each row's line in the file. A cell past the end of a short line is null."""
 
@@ -36,6 +44,20 @@ class CellGrid:
         if not unwanted.any():
             return self
         return CellGrid([column.filter(~unwanted) for column in self.columns], self.lines[~unwanted])
+
+
+def fill_merged(grid: CellGrid, merged: Sequence[MergedCell]) -> CellGrid:
+    """Give a merged cell's value to all that it covers, unless it starts outside the grid or is a band across it."""
+    width = len(grid.columns)
+    merged = [it for it in merged if 0 <= it.columns.start < width and (len(it.columns) < width or width == 1)]
+    cells = {at: grid.columns[at].to_pylist() for at in {at for it in merged for at in it.columns if at < width}}
+    for cell in merged:
+        top, end = np.searchsorted(grid.lines, [cell.lines.start, cell.lines.stop])
+        if top < end and grid.lines[top] == cell.lines.start:
+            for at in cells.keys() & cell.columns:
+                cells[at][top:end] = [cells[cell.columns.start][top]] * (end - top)
+    columns = [pa.chunked_array([cells[at]], pa.string()) if at in cells else it for at, it in enumerate(grid.columns)]
+    return CellGrid(columns, grid.lines)
 
 
 def stack(grids: Sequence[CellGrid]) -> CellGrid:

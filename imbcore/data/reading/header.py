@@ -14,6 +14,7 @@ from imbcore.data.reading.numbers import NUMBER
 TOP_ROWS = 60
 BLANKS = {*(word.lower() for word in ALWAYS_MISSING), *NOT_A_NUMBER}
 YEAR = re.compile(r"(19|20)\d\d")
+CLOCK = re.compile(r"(?i)\d\d?:\d\d(:\d\d)?( ?[ap]m)?")
 UNIT = re.compile(
     r"(?i)\([^()]*\)|\[[^\[\]]*\]|[-%$€£]|°.?|[kmc]?[gm]|m?s|h|min|(year|day|month|unit)s?|usd|eur|\w{1,4}/\w{1,3}"
     r"|continuous|discrete|string|text|numeric|int(eger)?|float"
@@ -25,7 +26,7 @@ def kind_of(cell: str) -> str:
         return "blank"
     if cell[0].isalpha() and cell.isalpha() and cell.lower() != "inf":
         return "word"
-    return "number" if NUMBER.fullmatch(cell) else "date" if as_iso(cell) else "word"
+    return "number" if NUMBER.fullmatch(cell) else "date" if as_iso(cell) or CLOCK.fullmatch(cell) else "word"
 
 
 def filled(row: Row) -> int:

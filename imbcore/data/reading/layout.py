@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +12,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from imbcore.data.reading.columns import clean, unique_names
-from imbcore.data.reading.grid import CellGrid, Row, stack
+from imbcore.data.reading.grid import CellGrid, MergedCell, Row, fill_merged, stack
 from imbcore.data.reading.header import TOP_ROWS, Header, Profile, filled, find_header, kind_of
 from imbcore.data.reading.numbers import Numerals, Text, cast_or_none, matches
 from imbcore.errors import ImbcoreError
@@ -213,7 +214,9 @@ def drop_filler(grid: CellGrid, header_line: int | None, notes: list[str]) -> Ce
     return leave_out(grid, comments, "of comments", notes) if width > 1 else grid
 
 
-def locate_table(grid: CellGrid, header_line: int | None, separator: str | None, notes: list[str]) -> LocatedTable:
+def locate_table(
+    grid: CellGrid, header_line: int | None, separator: str | None, notes: list[str], merged: Sequence[MergedCell] = ()
+) -> LocatedTable:
     """Find the table in a grid. `separator` is None for a sheet, where text cannot spill over."""
     grid = drop_filler(grid, header_line, notes)
     if not len(grid):
@@ -242,7 +245,8 @@ def locate_table(grid: CellGrid, header_line: int | None, separator: str | None,
 
     end = data_end(data, profile)
     note_rows(data.between(end, len(data)), "of totals or remarks under the data", notes)
-    data = data.between(0, end)
+    # Merged cells are filled only now, so that a merged title or remark is still seen as one cell.
+    data = fill_merged(data.between(0, end), merged)
     if separator and 0 < width < len(data.columns):
         data = repair_long_rows(data, width, separator, notes)
     if not len(data):

@@ -62,6 +62,22 @@ def narrowest(digits: Text) -> Numbers | None:
     return (floats if integers is None else integers).to_numpy()
 
 
+def are_codes(text: Text) -> bool:
+    """Whether leading zeros mark whole numbers as codes: 00501, or 042 beside 0042, but not the months 01 to 12."""
+    if not pc.any(from_zero := pc.starts_with(text, "0")).as_py():
+        return False
+    padded = matches(text.filter(pc.and_(from_zero, pc.greater(pc.binary_length(text), 1))), r"^\d+$").sum()
+    if not padded or matches(text, r"^[-+]\d|\d[.,]\d").any():
+        return False
+    digits = text.filter(matches(text, r"^\d+$"))
+    shortest, longest = pc.min_max(pc.binary_length(digits)).as_py().values()
+    if shortest == longest:
+        return longest > 2
+    if padded < max(2, len(digits) / 100):
+        return False  # A slip of the hand among plain numbers.
+    return longest > 2 or len(pc.unique(digits)) > len(pc.unique(pc.utf8_ltrim(digits, "0")))
+
+
 def _shared_unit(cells: Text) -> str:
     """Only a unit that the column shares can go: 3 days and 3 weeks are different amounts."""
     with_unit = cells.filter(matches(cells, r"\d" + UNIT))
