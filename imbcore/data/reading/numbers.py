@@ -64,9 +64,8 @@ def narrowest(digits: Text) -> Numbers | None:
 
 def are_codes(text: Text) -> bool:
     """Whether leading zeros mark whole numbers as codes: 00501, or 042 beside 0042, but not the months 01 to 12."""
-    if not pc.any(from_zero := pc.starts_with(text, "0")).as_py():
-        return False
-    padded = matches(text.filter(pc.and_(from_zero, pc.greater(pc.binary_length(text), 1))), r"^\d+$").sum()
+    from_zero = pc.and_(pc.starts_with(text, "0"), pc.greater(pc.binary_length(text), pa.scalar(1, pa.int32())))
+    padded = matches(text.filter(from_zero), r"^\d+$").sum() if pc.any(from_zero).as_py() else 0
     if not padded or matches(text, r"^[-+]\d|\d[.,]\d").any():
         return False
     digits = text.filter(matches(text, r"^\d+$"))
