@@ -19,7 +19,7 @@ from imbcore import Recipe, Task, Validation
 from imbcore.data.examples import examples
 from imbcore.data.splitters import Split
 from imbcore.evaluation.cross_validation import coded_rows, training_set
-from imbcore.evaluation.network_training import PRESETS, NetworkGrid, grid_search, train_in_view
+from imbcore.evaluation.network_training import PRESETS, NetworkGrid, Trainer, grid_search
 
 GRID = NetworkGrid((6, 10, 15, 25), (100, 200, 300, 400, 500), ("adam", "rmsprop"))
 
@@ -50,7 +50,7 @@ def network() -> None:
         "Validation loss at the end",
     )
     runs = []
-    ours = seconds(lambda: runs.extend(train_in_view(replace(task), PRESETS["Plain"], Validation())), 3)
+    ours = seconds(lambda: runs.extend(Trainer(replace(task), PRESETS["Plain"], Validation()).run()), 3)
     line("Ours, with every curve", ours, "", float(runs[-1].history["val_loss"].iloc[-1]))
     mlp = MLPClassifier((8, 8), alpha=0, batch_size=10, max_iter=300, n_iter_no_change=300, random_state=0)
     with warnings.catch_warnings(action="ignore"):

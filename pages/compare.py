@@ -8,16 +8,14 @@ import streamlit as st
 
 from imbcore.evaluation.comparison import repeat_if_few
 from imbcore.figures import compared
-from imbcore.metrics import METRICS
-from imbcore.summaries.comparisons import describe_differences, describe_folds, describe_tuning
-from pages.ui import jobs, journal, shell, state
+from imbcore.metrics import MACRO
+from imbcore.summaries.comparisons import describe_differences, describe_folds, describe_tuning, name_metric
+from pages.ui import jobs, shell, state
 from pages.ui.charts import chart
 from pages.ui.compare import studies
 from pages.ui.navigation import frame
 from pages.ui.text import aside, say
 
-if chosen := st.session_state.pop("go to", None):
-    shell.go_to(chosen)
 task, view = shell.task(), state.view()
 with frame().sidebar:
     studies.chooser(task)
@@ -25,19 +23,23 @@ with frame().sidebar:
         "Side metrics at 0.5",
         help="Show accuracy, recall, precision and false positives at 0.5, not at the tuned threshold.",
     )
-plan, goal = repeat_if_few(task, view.plan), view.judged_by
+plan, goal = repeat_if_few(task, view.plan), view.goal.metric
 shell.describe(task, plan)
 
-recipes = list(dict.fromkeys([*view.study.recipes(goal.aim), view.recipe]))
+recipes = list(dict.fromkeys([*view.study.recipes(goal), view.recipe]))
 jobs.ask_first(task, recipes, plan)
-journal.of(task).note(task, recipes)
 comparison = studies.judged(task, recipes, plan, goal, at_default)
-journal.of(task).compared = {task.token: comparison.finished}
+state.record_tried(task, comparison.learners)
+state.get().workspace.compared = comparison.finished
 side = "threshold 0.5" if at_default else "the tuned threshold"
+name = name_metric(comparison)
+how = "at threshold 0.5 and at a threshold tuned on the other folds"
+if comparison.goal.aim in MACRO:
+    how = "for the highest-scoring class, and after a shift towards small classes that is tuned on the other folds"
+whose = f", for {task.positive_name} against the rest" * (len(task.classes) > 2)
 aside(
-    f"{METRICS[goal.aim].label} at threshold 0.5 and at a threshold tuned on the other folds; accuracy and what "
-    f"follows it are at {side}. All are means over the folds. The dummy flags no one at 0.5; tuned, it may flag "
-    "everyone."
+    f"{name[0].upper()}{name[1:]} {how}. Accuracy and what follows it are at {side}{whose}. All are means over the "
+    "folds. The dummy flags no one at 0.5; tuned, it may flag everyone."
 )
 
 names = ["0.5 against tuned", "Differences", "Fold by fold", "Curves", "Tuning", "Would more data help?"]

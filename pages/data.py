@@ -12,9 +12,9 @@ from imbcore.evaluation.cross_validation import coded_rows
 from imbcore.figures import classes
 from imbcore.summaries.tables import describe_distribution
 from imbcore.wording import counted
-from pages.ui import controls, jobs, shell, state, tables
+from pages.ui import controls, jobs, shell, state, tables, uploads, widgets
 from pages.ui.charts import chart
-from pages.ui.data import reading, setup, validation
+from pages.ui.data import questions, reading, setup, validation
 from pages.ui.navigation import frame
 from pages.ui.text import aside, say
 from pages.ui.view import UPLOAD
@@ -23,28 +23,34 @@ PREVIEW_ROWS = 200
 
 view, known = state.view(), examples()
 names = {key: entry.label for key, entry in known.items()}
-if "upload" in st.session_state:
-    names = {UPLOAD: f"Your upload: {st.session_state['upload'].name}", **names}
+if file := state.get().workspace_of(UPLOAD).files.get("table"):
+    names = {UPLOAD: f"Your upload: {file.name}", **names}
+elif view.source.example == UPLOAD:
+    names = {UPLOAD: "Your upload (not here yet)", **names}
 
 st.caption("Drop in your file as it is. It is not saved, and no other visitor can see it.")
 left, right = st.columns(2, gap="medium")
 with left:
-    shell.uploader("Upload your table", "upload file")
+    shell.table_uploader()
 with right:
     about = "Examples, and your latest upload."
-    state.menu("Or choose a table", "example", view.source.example, names, about, tables.choose_example)
+    widgets.menu("Or choose a table", "example", view.source.example, names, about, tables.choose_example)
     if view.source.example in known:
         aside(known[view.source.example].about)
+    elif file:
+        st.button("Remove this upload", on_click=uploads.remove_upload, icon=":material/delete:", type="tertiary")
 with st.container(key="slot-unread"):
-    if unread := st.session_state.get("unread"):
-        reading.options(unread)
+    if unread := state.get().refused:
+        reading.another_try(unread)
 
-task = shell.task()
+task = shell.task(on_data_page=True)
+with st.container(key="slot-questions"):
+    questions.show(task)
 with frame().sidebar:
     if view.source.example == "shapes":
         controls.generator()
     validation.validation(task)
-    validation.final_test()
+    validation.final_test(task)
 
 left, right = st.columns([1, 2], gap="medium")
 with left:
@@ -62,14 +68,17 @@ with st.container(key="slot-reader"):
 st.subheader("What could mislead you", anchor=False)
 setup.findings(task)
 
-preview, columns, by_class, rereading = st.tabs(
-    ["Preview", "Columns", "A column by class", "Reading options"], key="data tab", on_change="rerun"
+preview, columns, labels, by_class, rereading = st.tabs(
+    ["Preview", "Columns", "Labels", "A column by class", "Reading options"], key="data tab", on_change="rerun"
 )
 if preview.open:
     preview.dataframe(task.frame.head(PREVIEW_ROWS), height=320)
 if columns.open:
     with columns:
         setup.columns(task)
+if labels.open:
+    with labels:
+        questions.labels(task)
 if by_class.open:
     with by_class:
         name = st.selectbox(
@@ -81,7 +90,7 @@ if rereading.open:
         if view.source.example != UPLOAD:
             st.caption("These apply to a file that you upload.")
         elif not unread:
-            reading.options(task.table)
+            reading.options(state.get().workspace.files["table"], view.source.options, task.table)
 
 with frame().messages, shell.explaining():
     # What would stop every other page is better said here.

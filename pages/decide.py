@@ -11,8 +11,8 @@ from imbcore.figures.curves import Series
 from imbcore.figures.panel import SAME_ROWS, Panel
 from imbcore.figures.style import recipe_colour
 from imbcore.summaries.decisions import describe_caution, describe_costs, describe_decision
-from pages.ui import controls, jobs, journal, shell, state
-from pages.ui.decide import downloads, panels
+from pages.ui import controls, jobs, shell, state
+from pages.ui.decide import exports, panels
 from pages.ui.live_panel import live
 from pages.ui.navigation import frame
 from pages.ui.text import aside, plain
@@ -27,12 +27,12 @@ shell.describe(task)
 
 jobs.run_of(task, view.recipe, view.plan.once)
 decision = jobs.result("Choosing the threshold", decide, task, view.recipe, view.goal, view.plan)
-journal.of(task).note(task, [view.recipe])
+state.record_tried(task, [view.recipe])
 threshold = panels.follow_goal(decision)
 
 headline = describe_decision(decision)
 if threshold != decision.threshold:
-    headline += f" The slider is at {threshold} instead, and so are the downloads."
+    headline += f" The slider is at {threshold} instead, and so are the exports."
 (st.warning if describe_caution(decision) or threshold != decision.threshold else st.success)(
     plain(headline), icon=":material/flag:"
 )
@@ -58,14 +58,14 @@ aside(f"The panel shows all the scored rows at one threshold. In it, {describe_c
 verdict = None if view.recipe == view.recipe.baseline else st.container(key="verdict")
 
 st.subheader("Take it away", anchor=False)
-downloads.buttons(task, decision, threshold)
+exports.buttons(task, decision, threshold)
 views = {
     "How sure?": lambda _, decided, __: panels.certainty(decided),
     "Another prevalence": panels.other_prevalence,
     "Where it fails": panels.failures,
     "Final test": panels.final_test,
-    "The script": downloads.show_script,
-    "Score another file": downloads.score_another_file,
+    "The script": exports.show_script,
+    "Score another file": exports.score_another_file,
 }
 for tab, show in zip(st.tabs(list(views), key="decide tab", on_change="rerun"), views.values(), strict=True):
     if tab.open:

@@ -9,7 +9,7 @@ import streamlit as st
 from imbcore.figures import classes, curves
 from imbcore.figures.panel import Panel, series_of
 from imbcore.summaries.runs import describe_calibration
-from pages.ui import controls, jobs, journal, shell, state
+from pages.ui import controls, jobs, shell, state, widgets
 from pages.ui.charts import chart, place
 from pages.ui.live_panel import live
 from pages.ui.navigation import frame
@@ -19,12 +19,12 @@ task, view = shell.task(), state.view()
 with frame().sidebar:
     controls.recipe(task)
     about = "Moves the untouched model's threshold until it finds as many as the recipe does, to compare false alarms."
-    state.control(st.toggle, "Threshold twin", "twin", help=about)
+    widgets.control(st.toggle, "Threshold twin", "twin", help=about)
 shell.describe(task)
 
 run = jobs.run_of(task, view.recipe, view.plan.once)
 untouched = jobs.run_of(task, view.recipe.baseline, view.plan.once)
-journal.of(task).note(task, [view.recipe.baseline, view.recipe])
+state.record_tried(task, [view.recipe.baseline, view.recipe])
 with frame().sidebar:
     controls.class_counts(task, run)
     st.page_link(navigation.page("compare"), label="Is the difference real?", icon=":material/leaderboard:")

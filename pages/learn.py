@@ -9,19 +9,18 @@ from dataclasses import replace
 import streamlit as st
 
 from imbcore.data.examples import examples
-from pages.ui import jobs, shell, state, tables
+from pages.ui import jobs, shell, state, tables, widgets
 from pages.ui.glossary import GLOSSARY
 from pages.ui.lesson import facts, lessons
 from pages.ui.navigation import frame
 from pages.ui.text import aside
-from pages.ui.view import UPLOAD
 
 SKIP = "Just show me"
 # What lies under the question would often give its answer away.
 VEIL = "<style>.st-key-explore:not(:focus-within) { filter: blur(9px); }</style>"
 
 view, known = state.view(), lessons()
-titles = {it.id: f"Case study: {it.title}" if it.table_shape else f"{it.number}. {it.title}" for it in known.values()}
+titles = {it.id: f"Case study: {it.title}" if it.is_case_study else f"{it.number}. {it.title}" for it in known.values()}
 titles["glossary"] = "Glossary"
 chosen = view.lesson if view.lesson in titles else next(iter(titles))
 if view.lesson not in (None, chosen):
@@ -33,7 +32,7 @@ def go_to(lesson: str, step: int = 1) -> None:
 
 
 with frame().sidebar:
-    state.bound(
+    widgets.bound(
         st.radio,
         "Lessons",
         "lesson",
@@ -53,19 +52,12 @@ if chosen == "glossary":
 lesson = known[chosen]
 source, number = lesson.view.source, min(max(view.step, 1), len(lesson.steps))
 example, step = examples()[source.example], lesson.steps[number - 1]
-if (
-    example.needs_download
-    and "upload" in st.session_state
-    and st.session_state["upload"].frame.shape == lesson.table_shape
-):
-    source = replace(source, example=UPLOAD)
-else:
-    shell.require_file(source.example)
-aside(example.about if lesson.table_shape else f"Table: {step.table or example.label}")
+shell.require_file(source.example)
+aside(example.about if lesson.is_case_study else f"Table: {step.table or example.label}")
 if len(lesson.steps) > 1:
     numbers = range(1, len(lesson.steps) + 1)
     names = {at: f"{at}. {it.title}" for at, it in zip(numbers, lesson.steps, strict=True)}
-    state.bound(
+    widgets.bound(
         st.pills,
         "Step",
         f"step {chosen}",
@@ -77,15 +69,16 @@ if len(lesson.steps) > 1:
         label_visibility="collapsed",
     )
 
-task = tables.task_of(source, with_final=False)
+task = tables.task_of(source)
 measured = jobs.result("Preparing the lesson", facts, task, step)
-answers, key = st.session_state.setdefault("answers", {}), f"answer {chosen} {number}"
+answers, key, on_screen = state.get().learning.answers, (chosen, number), state.get().learning.on_screen
+on_screen.clear()
 with st.container(border=True, gap="xsmall"):
     st.markdown(f"**Predict.** {step.question.format(**measured)}")
-    answer = state.bound(
+    answer = widgets.bound(
         st.radio,
         "Your prediction",
-        key,
+        f"answer {chosen} {number}",
         answers.get(key),
         lambda new: answers.update({key: new}),
         options=[*sorted(step.answers), SKIP],
@@ -111,7 +104,6 @@ with st.container(horizontal=True, key="onwards"):
         (chosen, number + 1) if number < len(lesson.steps) else (list(titles)[list(titles).index(chosen) + 1], 1)
     )
     st.button("Next step" if following[0] == chosen else "Next lesson", type="primary", on_click=go_to, args=following)
-    if st.button("Open this in the full app", help="Takes this lesson's table and recipe with you."):
-        tables.switch_to(source)
-        state.show(replace(lesson.view, source=source, large=view.large, lesson=chosen, step=number))
+    if st.button("Open this in the full app", help="Takes this lesson's table, recipe and threshold with you."):
+        state.show(replace(lesson.view, large=view.large, lesson=chosen, step=number, **on_screen))
         shell.go_to(lesson.ends_on)

@@ -4,7 +4,6 @@ from pages.ui import navigation
 
 navigation.require_menu()
 
-from dataclasses import replace
 
 import streamlit as st
 
@@ -15,19 +14,19 @@ from imbcore.figures.curves import Series
 from imbcore.figures.panel import Panel
 from imbcore.figures.style import GREY
 from imbcore.summaries.runs import fold_notes
-from pages.ui import controls, journal, shell, state
+from pages.ui import controls, shell, state, widgets
 from pages.ui.live_panel import live
 from pages.ui.navigation import frame
 from pages.ui.network import training
 from pages.ui.text import aside, notes
 
 task, view = shell.task(), state.view()
-recipe = view.recipe if view.recipe.model == "network" else replace(view.recipe, model="network", model_options={})
+recipe = view.recipe
 
 with frame().sidebar:
 
     def edit(options: dict[str, object]) -> None:
-        state.update({"recipe": recipe, "recipe.model_options": options})
+        state.update({"recipe.model_options": options})
 
     entry, options = MODELS["network"], recipe.model_options
     controls.options(entry, options, edit, "layers", "epochs", "batch_size")
@@ -42,7 +41,7 @@ shell.describe(task, scored_on="trained on the first fold's training rows, less 
 
 preset = next((name for name, known in PRESETS.items() if known == recipe), None)
 about = "Each trains for up to 300 epochs in batches of 10, with one remedy added to Plain."
-state.bound(
+widgets.bound(
     st.pills,
     "Presets",
     "network preset",
@@ -52,12 +51,12 @@ state.bound(
     help=about,
 )
 
-shelf = st.session_state.setdefault("kept runs", {})
-kept = [run for (token, plan, _), run in shelf.items() if (token, plan) == (task.token, view.plan)]
+shelf = state.get().workspace.kept_runs
+kept = [run for (token, plan, *_), run in shelf.items() if (token, plan) == (task.token, view.plan)]
 trained = training.watch(task, recipe, view.plan, kept)
-journal.of(task).note(task, [recipe])
+state.record_tried(task, [recipe] * trained.is_complete)
 with st.container(horizontal=True, vertical_alignment="center"):
-    key = (task.token, view.plan, recipe)
+    key = (task.token, view.plan, recipe, len(trained.history))
     st.button(
         "Kept" if key in shelf else "Keep this run",
         key="keep run",
@@ -66,8 +65,11 @@ with st.container(horizontal=True, vertical_alignment="center"):
         disabled=len(kept) >= len(network.KEPT),
         help="Its validation curves stay, to compare with the next run's.",
     )
-    if kept:
-        st.button("Clear kept runs", on_click=shelf.clear)
+    for number, run in enumerate(kept, start=1):
+        own = (task.token, view.plan, run.recipe, len(run.history))
+        st.button(f"Remove kept {number}", on_click=state.discard, args=(shelf, own), type="tertiary")
+    if len(kept) >= len(network.KEPT):
+        aside(f"The charts have colours for {len(kept)} kept runs. Remove one to keep another.")
 with st.container(key="slot-notes"):
     notes(fold_notes([trained.fold]))
 

@@ -9,12 +9,13 @@ import streamlit as st
 
 from imbcore import SAMPLERS, Recipe, Validation, resample
 from imbcore.evaluation import resampled_table
-from imbcore.export.csv import csv_bytes
+from imbcore.export.csv import beside, csv_bytes
 from imbcore.figures import curves, resampled
 from imbcore.summaries.runs import describe_loss
 from imbcore.summaries.tables import describe_resampling, describe_sizes, picture_notes
+from imbcore.techniques.resampling import TUNABLE
 from imbcore.techniques.weights import relative_weight
-from pages.ui import controls, jobs, shell, state, tables
+from pages.ui import controls, downloads, jobs, shell, state, tables, widgets
 from pages.ui.charts import chart, place
 from pages.ui.navigation import frame
 from pages.ui.text import aside, notes, say
@@ -30,6 +31,10 @@ with frame().sidebar:
         with st.expander("Generator", expanded=True):
             controls.generator()
 shell.describe(task)
+if setting := recipe.tune:
+    jobs.ask_first(task, [recipe], Validation(kind="split"))
+    recipe = jobs.result("Tuning on the whole table", resampled_table.fix_tuning, task, recipe, view.plan.once)
+    aside(f"On the whole table, the tuned {TUNABLE[setting]} is {getattr(recipe, setting) or 1:g}.")
 
 columns = task.columns_of("number", "category", "date")
 x, y = (view.x, view.y) if view.x in columns and view.y in columns else tuple(task.features) if flat else (None, None)
@@ -37,7 +42,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     choices = columns if flat else [PROJECTION, *columns]
     about = "A projection flattens all the columns onto the two directions in which the original rows vary most."
     named = {"options": choices, "format_func": lambda it: it or "Projection", "help": about, "width": 240}
-    state.bound(
+    widgets.bound(
         st.selectbox,
         "Across",
         "x",
@@ -46,9 +51,9 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         **named,
     )
     if x and y:
-        state.bound(st.selectbox, "Up", "y", y, lambda new: state.update({"x": x, "y": new or None}), **named)
+        widgets.bound(st.selectbox, "Up", "y", y, lambda new: state.update({"x": x, "y": new or None}), **named)
     if flat:
-        state.bound(
+        widgets.bound(
             st.select_slider,
             "Threshold",
             "threshold",
@@ -100,12 +105,15 @@ with right:
         "Never test on it: copied and synthetic rows are near twins of real ones, so any split of this table leaks, "
         "and its class shares are not the real ones."
     )
-    st.download_button(
-        "Download as CSV",
-        lambda: csv_bytes(resample(task, recipe, view.plan.seed)),
-        "resampled.csv",
-        "text/csv",
-        on_click="ignore",
-        icon=":material/download:",
+
+    def as_csv() -> bytes:
+        rows = resampled_table.source_rows(task, recipe.sampling, view.plan.seed)
+        return csv_bytes(
+            beside(beside(task.identifiers(rows), resample(task, recipe, view.plan.seed)), rows.to_frame())
+        )
+
+    downloads.button("Download as CSV", "resampled.csv", "Every row, with its origin.", as_csv)
+    aside(
+        'In original units. "origin" marks each row; those marked "removed" are not trained on. "row" is its place in '
+        "your table, from 0, or that of the row that it copies."
     )
-    aside('In original units. The "origin" column marks each row; those marked "removed" are not trained on.')

@@ -66,7 +66,9 @@ def test_the_table_of_techniques_is_current():
 
 def test_every_link_parameter_and_lesson_is_documented():
     assert [name for name in FIELDS if f"`{name}`" not in text("docs/links.md")] == []
-    assert [it.id for it in lessons().values() if it.table_shape and f"`{it.id}`" not in text("docs/teaching.md")] == []
+    assert [
+        it.id for it in lessons().values() if it.is_case_study and f"`{it.id}`" not in text("docs/teaching.md")
+    ] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -34,6 +34,19 @@ class RemoteFile:
     name: str
     address: str
     sha256: str
+    contents: tuple[int, int, int]  # rows, columns, and the total of all numbers and text lengths
+
+    def check(self, table: Table) -> None:
+        """Refuse any table but this file's, however it was saved again."""
+        total = sum(
+            it.str.len().sum() if it.dtype.kind == "O" else it.sum()
+            for _, it in table.frame.select_dtypes(exclude="datetime").items()
+        )
+        if table.frame.shape != self.contents[:2] or abs(total - self.contents[2]) > 1e-4 * self.contents[2]:
+            raise ImbcoreError(
+                f"It is not {self.name}, which has {self.contents[0]:,} rows and {self.contents[1]} columns: its size "
+                "or its values differ. Upload that file here, or a table of your own on the Data page."
+            )
 
     def path(self) -> Path | None:
         """Where the file already is, if anywhere."""
@@ -88,8 +101,8 @@ def _shipped(loader: str, target: str, rows: dict[int, int]) -> pd.DataFrame:
     return frame.drop(index=np.concatenate(cut)).reset_index(drop=True)
 
 
-def _on_github(name: str, repository: str, commit: str, sha256: str) -> RemoteFile:
-    return RemoteFile(name, f"https://raw.githubusercontent.com/{repository}/{commit}/{name}", sha256)
+def _on_github(name: str, repository: str, commit: str, sha256: str, contents: tuple[int, int, int]) -> RemoteFile:
+    return RemoteFile(name, f"https://raw.githubusercontent.com/{repository}/{commit}/{name}", sha256, contents)
 
 
 BUILT_IN = (
@@ -140,6 +153,7 @@ BUILT_IN = (
             "GauravPadawe/Framingham-Heart-Study",
             "43cda49873de043c4f155e7cde17d6be9a196d0a",
             "2c0e57dc0361b420becf1facec0a054af06c420eae0ae2faf0fdc8591fadb018",
+            (4240, 16, 2_913_184),
         ),
         meanings={"TenYearCHD = 1": "heart disease", "TenYearCHD = 0": "healthy"},
     ),
@@ -152,6 +166,7 @@ BUILT_IN = (
             "mohitgupta-omg/Kaggle-SMS-Spam-Collection-Dataset-",
             "9823a7f115df8caa24f7b3adfcc770526fbd07e3",
             "440e6ea9fa825578abfdd7b7932ef8393d72ef86c0c33f64676705ce40b1dfc2",
+            (5572, 2, 466_877),
         ),
         Choices(stop_words=True),
     ),
@@ -164,6 +179,7 @@ BUILT_IN = (
             "jbrownlee/Datasets",
             "d20fcb6402ae34e653d4513b00f39257bb37ed7f",
             "acd090bfa475d6247183c53683a344235136e4e9133d99259ae7fe692870c0f0",
+            (937, 50, 739_360_333),
         ),
         meanings={"column 50 = 1": "oil slick", "column 50 = 0": "look-alike"},
     ),

@@ -1,10 +1,10 @@
 """The final test set: a share of the table, or a second file."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import joblib
 import numpy as np
 import pandas as pd
 
@@ -59,7 +59,7 @@ def with_rows_aside(task: Task, rows: Sequence[int]) -> Task:
         raise ImbcoreError(f"The final test set lacks {task.positive_name} or {task.negative_name}. Draw it again.")
     test = index[is_aside][y >= 0]
     frame = schema_of(rest).read(task.table.frame.iloc[test], ignored=True).set_axis(test)
-    final = FinalSet(frame, y[y >= 0], f"{is_aside.mean():.0%} of the table", joblib.hash(np.asarray(rows)))
+    final = FinalSet(frame, y[y >= 0], f"{is_aside.mean():.0%} of the table", _digest(list(rows)), tuple(rows))
     # These tell of rows that were gone before the rest were screened.
     earlier = [it for it in task.findings if it.code in ("target_guess", "unlabelled", "odd_labels", "oversampled")]
     findings = (*earlier, *(it for it in rest.findings if it.code not in {found.code for found in earlier}))
@@ -102,7 +102,8 @@ def with_final_table(task: Task, table: Table | pd.DataFrame | str | Path) -> Ta
             )
         message = f"Left out of the final test set: {counted(copied.sum(), 'row')} that the first table also has."
         frame, y, findings = frame[~copied], y[~copied], (*findings, Finding("final_copies", (), message))
-    return replace(task, findings=findings, final=FinalSet(frame, y, f'the file "{name}"', _digest(cells)))
+    sample = [len(cells), *cells.iloc[:: max(1, len(cells) // 50)].to_numpy().tolist()]
+    return replace(task, findings=findings, final=FinalSet(frame, y, f'the file "{name}"', _digest(sample)))
 
 
 def _copied(task: Task, frame: pd.DataFrame, y: Array) -> Array:
@@ -114,6 +115,6 @@ def _copied(task: Task, frame: pd.DataFrame, y: Array) -> Array:
     return np.zeros(len(y), dtype=bool) if blocks is None else np.isin(blocks[size:], blocks[:size])
 
 
-def _digest(cells: pd.DataFrame) -> str:
-    """From the size and a sample of the rows, which is enough to tell one test file from another."""
-    return joblib.hash((cells.shape, cells.iloc[:: max(1, len(cells) // 50)].to_numpy().tolist()))
+def _digest(values: Sequence[object]) -> str:
+    """The same on every server, since a saved project holds it."""
+    return hashlib.sha256(str(values).encode()).hexdigest()[:16]

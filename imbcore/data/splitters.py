@@ -28,6 +28,13 @@ INNER_FOLDS = 3
 MOST_BALANCED_GROUPS = 1000  # scikit-learn's greedy balancing is slow past this, and no longer needed
 
 
+def join_blocks(first: Array, second: Array) -> Array:
+    """One numbering in which rows are together if either of these has them together."""
+    second = second + first.max() + 1
+    links = sparse.coo_matrix((np.ones(len(first)), (first, second)), shape=(second.max() + 1,) * 2)
+    return connected_components(links, directed=False)[1][first]
+
+
 @dataclass(frozen=True, repr=False)
 class Split:
     """`train` and `test` are positions in the rows. `key` identifies the split among those of the same rows."""
@@ -164,9 +171,7 @@ class Splitter:
         groups = np.arange(len(rows)) if self.copies is None else self.copies[rows]
         if plan.kind == "group":
             keys, _ = merge_spellings(self._column(plan).iloc[rows])
-            keys = np.where(keys < 0, keys.max() + 1 + np.arange(len(rows)), keys) + groups.max() + 1
-            links = sparse.coo_matrix((np.ones(len(rows)), (groups, keys)), shape=(keys.max() + 1,) * 2)
-            groups = connected_components(links, directed=False)[1][groups]
+            groups = join_blocks(groups, np.where(keys < 0, keys.max() + 1 + np.arange(len(rows)), keys))
         return pd.factorize(groups)[0]
 
     def _stratified(self, rows: Array, plan: Validation) -> Iterator[tuple[Array, Array]]:

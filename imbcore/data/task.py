@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from imbcore.cache import new_token, results
-from imbcore.data.checks.findings import Finding, class_findings
+from imbcore.data.checks.findings import LEFT_OUT, Finding, class_findings
 from imbcore.data.checks.screening import Screening
 from imbcore.data.labels import find_column, match_labels, merge_spellings
 from imbcore.data.reading.files import table_of_frame
@@ -61,6 +61,7 @@ class FinalSet:
     y: Array
     source: str
     identity: str  # equal for the same rows or the same file, whatever else is chosen
+    rows: tuple[int, ...] = ()  # the table's rows that are set aside, with any that the target does not label
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -213,10 +214,25 @@ class Task(Result):
     def columns_of(self, *kinds: Kind) -> list[str]:
         return [name for name, kind in self.kinds.items() if kind in kinds]
 
+    @property
+    def why_left_out(self) -> dict[str, str]:
+        """Every column that the model does not see, with the reason in a few words."""
+        reasons = {
+            name: "the file marks it as no input" for name, kind in self.table.kinds.items() if kind == "ignored"
+        }
+        reasons |= {name: LEFT_OUT[it.code] for it in self.findings if it.code in LEFT_OUT for name in it.columns}
+        return {name: reasons.get(name, "your choice") for name in self.columns_of("ignored")}
+
     def left_out(self, code: str) -> list[str]:
         """The columns with that finding that the model does not see."""
         named = [name for finding in self.findings if finding.code == code for name in finding.columns]
         return [name for name in named if self.kinds[name] == "ignored"]
+
+    def identifiers(self, rows: pd.Series) -> pd.DataFrame:
+        """The columns by which the user knows the table's rows at those positions; empty cells for a missing one."""
+        names = list(dict.fromkeys([*self.left_out("identifier"), *self.left_out("group")]))
+        found = self.table.frame[names].reset_index(drop=True).convert_dtypes()
+        return found.reindex(rows.fillna(-1).to_numpy(dtype=int)).reset_index(drop=True)
 
     def sample(self, rows: int, seed: int = 0) -> "Task":
         """About that many rows, with each class in its own proportion."""
@@ -265,7 +281,9 @@ def make_task(table: Table, choices: Choices, rows: Array | None = None) -> Task
     asked = {name: kind for name, kind in (*table.kinds.items(), *chosen.items()) if kind != "ignored"}
     kinds = {name: asked.get(name) or guess_kind(frame[name]) for name in frame if name != target}
     # Declared levels are taken as they are, however alike their spellings.
-    converted = {it: convert(frame[it], kind) for it, kind in kinds.items() if not table.kinds.get(it) == kind == "category"}
+    converted = {
+        it: convert(frame[it], kind) for it, kind in kinds.items() if not table.kinds.get(it) == kind == "category"
+    }
     columns = {name: converted[name][0] if name in converted else frame[name] for name in kinds}
     columns[target] = pd.Series(pd.Index(labels.labels).take(y), index=frame.index)
     frame = pd.DataFrame(columns, columns=frame.columns, copy=False)

@@ -9,7 +9,6 @@ from imbcore.cache import results
 from imbcore.data.task import Task
 from imbcore.display import Result
 from imbcore.evaluation.cross_validation import evaluate
-from imbcore.evaluation.deployment import final_curve
 from imbcore.evaluation.runs import Run, curve_of
 from imbcore.evaluation.splits import Plan, resolve_plan
 from imbcore.evaluation.thresholds import tune_thresholds
@@ -72,33 +71,6 @@ def decide(task: Task, recipe: Recipe, goal: Goal, plan: Plan = None) -> Decisio
         return Decision(run, goal, curve, goal.threshold(curve), tuned.thresholds, tuned.counts.total())
 
     return results.memo(task)(("decision", recipe, goal, run.plan), choose)
-
-
-@dataclass(frozen=True)
-class Look:
-    """One opening of the final test set."""
-
-    decision: Decision
-    threshold: float
-    curve: Curve
-
-    @property
-    def counts(self) -> Counts:
-        return self.curve.at(self.threshold)
-
-
-def look_at_final(task: Task, decision: Decision, threshold: float) -> Look:
-    run, goal = decision.run, decision.goal
-    return Look(decision, threshold, final_curve(task, run.recipe, run.plan, goal if goal.aim == "cost" else None))
-
-
-@dataclass(frozen=True)
-class FinalTest:
-    """The history of a final test set. `current` is the look that was at this recipe and threshold, if any."""
-
-    looks: tuple[Look, ...] = ()
-    after_exploring: bool = False
-    current: Look | None = None
 
 
 def intervals(counts: Counts) -> pd.DataFrame:

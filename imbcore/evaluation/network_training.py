@@ -1,5 +1,6 @@
 """A network trained in view, epoch by epoch, and a grid search over how to train it."""
 
+import threading
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -12,13 +13,16 @@ import pandas as pd
 from imbcore.cache import results
 from imbcore.data.task import Task
 from imbcore.data.validation import Validation
+from imbcore.errors import ImbcoreError
 from imbcore.evaluation.cross_validation import FoldJob, fold_jobs
 from imbcore.evaluation.runs import Fold, curve_of
 from imbcore.evaluation.splits import splits
 from imbcore.metrics import OVER_ALL_THRESHOLDS, Curve
 from imbcore.runtime import checkpoint, in_lane, in_parallel, single_threaded_blas
+from imbcore.techniques.models import MODELS
 from imbcore.techniques.pipeline import start_training
 from imbcore.techniques.recipe import Recipe
+from imbcore.techniques.registry import Entry
 
 SECONDS_BETWEEN_VIEWS = 0.2
 _PLAIN = {"batch_size": 10, "epochs": 300}
@@ -65,36 +69,49 @@ class Training:
         return bool(recent["val_loss"] > 1.03 * lowest["val_loss"] and recent["loss"] < lowest["loss"])
 
 
-def train_in_view(task: Task, recipe: Recipe, plan: Validation) -> Iterator[Training]:
-    """Train on the plan's first fold, yielding the state a few times a second and at the end."""
-    if known := results.find(task, key := ("training", recipe, plan.once)):
-        yield known
-        return
-    first = splits(task, plan.once)[:1]
-    (job,) = fold_jobs(task, recipe, first)
-    (training,), watched = job.sets, job.sets[0].hold_out().held_out()[1]
-    majority = np.bincount(watched).max() / len(watched)
-    with in_lane(long=True), single_threaded_blas:
-        baseline = curve_of(task, fold_jobs(task, Recipe(), first)[0].folds())
-        fitted = job.pipeline.tuned(training)
-        epochs = start_training([fitted], [training], validate=True)
-        network, shown = fitted.model_, time.monotonic()
+class Trainer:
+    """Trains on the plan's first fold. After a stop, `run` goes on from the epoch that it had reached."""
 
-        def so_far() -> Training:
-            history = pd.DataFrame(map(vars, network.history_), pd.RangeIndex(1, len(network.history_) + 1))
-            fold, marks = (
-                Fold.of(recipe, fitted, training),
-                (network.epochs, network.best_epoch_, network.stopped_epoch_),
-            )
-            return Training(recipe, history, *marks, majority, curve_of(task, [fold]), baseline, fold)
+    def __init__(self, task: Task, recipe: Recipe, plan: Validation) -> None:
+        self.task, self.key, self.lock = task, ("training", recipe, plan.once), threading.Lock()
+        self.recipe, self.plan = recipe, plan.once
+        self.epochs: Iterator[int] | None = None
 
-        for epoch in epochs:
-            checkpoint(epoch / network.epochs)
-            if time.monotonic() - shown > SECONDS_BETWEEN_VIEWS:
-                shown = time.monotonic()
-                yield so_far()
-        fitted.calibrate(training)
-    yield results.keep(task, key, so_far())
+    def run(self) -> Iterator[Training]:
+        """The state so far, a few times a second and at the end."""
+        with self.lock:
+            if results.find(self.task, self.key) is None:
+                with in_lane(long=True), single_threaded_blas:
+                    yield from self._train()
+        yield results.find(self.task, self.key) or self._so_far()
+
+    def _train(self) -> Iterator[Training]:
+        if self.epochs is None:
+            first = splits(self.task, self.plan)[:1]
+            (job,) = fold_jobs(self.task, self.recipe, first)
+            self.baseline = curve_of(self.task, fold_jobs(self.task, Recipe(), first)[0].folds())
+            self.rows, self.fitted = job.sets[0], job.pipeline.tuned(job.sets[0])
+            watched = self.rows.hold_out().held_out()[1]
+            self.majority = np.bincount(watched).max() / len(watched)
+            self.epochs = start_training([self.fitted], [self.rows], validate=True)
+        shown = time.monotonic()
+        try:
+            for epoch in self.epochs:
+                checkpoint(epoch / self.fitted.model_.epochs)
+                if time.monotonic() - shown > SECONDS_BETWEEN_VIEWS:
+                    shown = time.monotonic()
+                    yield self._so_far()
+        except ImbcoreError:
+            self.epochs = None
+            raise
+        self.fitted.calibrate(self.rows)
+        results.keep(self.task, self.key, self._so_far())
+
+    def _so_far(self) -> Training:
+        network, fold = self.fitted.model_, Fold.of(self.recipe, self.fitted, self.rows)
+        history = pd.DataFrame(map(vars, network.history_), pd.RangeIndex(1, len(network.history_) + 1))
+        marks = (network.epochs, network.best_epoch_, network.stopped_epoch_)
+        return Training(self.recipe, history, *marks, self.majority, curve_of(self.task, [fold]), self.baseline, fold)
 
 
 @dataclass(frozen=True)
@@ -103,15 +120,26 @@ class NetworkGrid:
     epochs: tuple[int, ...] = (10, 20, 40, 80)
     optimisers: tuple[str, ...] = ("adam", "rmsprop")
 
+    def __post_init__(self) -> None:
+        for name, values in {
+            "batch_size": self.batch_sizes,
+            "epochs": self.epochs,
+            "optimiser": self.optimisers,
+        }.items():
+            for value in values:
+                Entry.check(MODELS["network"], name, value)
+
     def recipes(self, recipe: Recipe) -> list[Recipe]:
         """The longest run of each batch size and optimiser. Shorter ones are read off these."""
-        fixed = {**recipe.model_options, "epochs": max(self.epochs), "early_stopping": False}
         return [
-            replace(
-                recipe, model_options=fixed | {"batch_size": size, "optimiser": name}, tune=None, calibration="none"
-            )
-            for size, name in product(self.batch_sizes, self.optimisers)
+            grid_cell(recipe, size, name, max(self.epochs)) for size, name in product(self.batch_sizes, self.optimisers)
         ]
+
+
+def grid_cell(recipe: Recipe, batch_size: int, optimiser: str, epochs: int) -> Recipe:
+    """Exactly what one cell scores. The grid sets the epochs, so there is no early stopping."""
+    options = {"batch_size": batch_size, "optimiser": optimiser, "epochs": epochs, "early_stopping": False}
+    return replace(recipe, model_options={**recipe.model_options, **options}, tune=None, calibration="none")
 
 
 def _score_at_epochs(job: FoldJob, marks: Sequence[int]) -> list[dict[str, object]]:

@@ -1,6 +1,6 @@
 """What a sampler does to the whole table: for looking at, never for testing on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -13,13 +13,13 @@ from imbcore.data.labels import match_labels
 from imbcore.data.task import Task
 from imbcore.data.validation import Validation
 from imbcore.errors import ImbcoreError
-from imbcore.evaluation.cross_validation import training_set
+from imbcore.evaluation.cross_validation import explain_failure, training_set
 from imbcore.evaluation.deployment import fit_whole
 from imbcore.evaluation.time_estimates import expected_seconds
 from imbcore.runtime import in_parallel
 from imbcore.techniques.fast_samplers import nearest_other
 from imbcore.techniques.preprocessing import OTHER, as_levels, dense, stack
-from imbcore.techniques.recipe import Recipe, check_sampling
+from imbcore.techniques.recipe import Recipe, check_sampling, make_pipeline
 from imbcore.techniques.resampling import Resampled, SamplerStep, Sampling
 from imbcore.techniques.training_set import TrainingSet
 from imbcore.values import Array
@@ -67,6 +67,23 @@ def _in_original_units(task: Task, result: Resampled, at: Array, seed: int) -> p
     return pd.concat([real, new[task.features]]).sort_index()
 
 
+@results
+def fix_tuning(task: Task, recipe: Recipe, plan: Validation) -> Recipe:
+    """A tuned recipe at the value that it takes on the whole table."""
+    if recipe.tune is None:
+        return recipe
+    choose = partial(make_pipeline(task, recipe, plan).tuned, training_set(task, task.splitter.whole(plan)))
+    with explain_failure(recipe):
+        (fixed,) = in_parallel([choose])
+    return recipe.at(recipe.tune, fixed.best_value_ or 1)
+
+
+def source_rows(task: Task, sampling: Sampling, seed: int = 0) -> pd.Series:
+    """For each row that `resample` gives, its position in the table; missing for a synthetic row."""
+    at = _lineage(task, _resampled(task, sampling, seed))["at"].to_numpy()
+    return pd.Series(task.frame.index, dtype="Int64", name="row").reindex(at).reset_index(drop=True)
+
+
 def resample(task: Task, recipe: Recipe, seed: int = 0) -> pd.DataFrame:
     """Resample the whole table, to see what the sampler does. Never test on the result.
 
@@ -83,6 +100,7 @@ def resample(task: Task, recipe: Recipe, seed: int = 0) -> pd.DataFrame:
         then the "copied" and "synthetic" ones.
     """
     check_sampling(recipe.sampling, task)
+    recipe = fix_tuning(task, recipe, replace(task.validation, seed=seed))
     result = _resampled(task, recipe.sampling, seed)
     lineage = _lineage(task, result)
     frame = _in_original_units(task, result, lineage["at"].to_numpy(), seed)

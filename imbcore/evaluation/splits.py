@@ -75,4 +75,5 @@ def validation_columns(task: Task, kind: str) -> list[str]:
         return []
     levels = task.frame[task.columns_of("ignored", "category")].nunique()
     ranked = levels.where(levels < len(task.y), FEW_GROUPS).sort_values(ascending=False, kind="stable")
-    return [*ranked.index, *task.columns_of("number")]
+    repeated = [name for name in task.columns_of("number") if task.frame[name].nunique() < 0.9 * len(task.y)]
+    return [*ranked.index, *repeated]

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import product
 
 from imbcore.errors import ImbcoreError
+from imbcore.techniques.goals import Goal
 from imbcore.techniques.models import MODELS
 from imbcore.techniques.recipe import Recipe
 from imbcore.techniques.samplers import SAMPLERS
@@ -27,15 +28,15 @@ class Study:
     models: tuple[str, ...] = ("logistic",)
     crossed: bool = False
     tuned: bool = False
+    added: tuple[Recipe, ...] = ()
 
     def __post_init__(self) -> None:
         for name, known in {"samplers": SAMPLERS, "weights": WEIGHTINGS, "models": MODELS}.items():
             if not set(getattr(self, name)) <= known.keys():
                 raise ImbcoreError(f"Some of those {name} do not exist.")
 
-    def recipes(self, tune_for: str = "f1") -> list[Recipe]:
-        """Each model untouched first. A tuned recipe cannot be tuned for cost, so it is tuned for F1 then."""
-        tune_for = "f1" if tune_for == "cost" else tune_for
+    def recipes(self, tune_for: Goal = Goal()) -> list[Recipe]:
+        """Each model's baseline first, and those that were `added` last."""
         found = []
         for model, sampler, weights in product(self.models, ("none", *self.samplers), ("none", *self.weights)):
             if not self.crossed and "none" not in (sampler, weights):
@@ -46,7 +47,7 @@ class Study:
                 found.append(Recipe(sampler, weights=WEIGHTINGS[weights], model=model))
             if self.tuned and weights == "none" and SAMPLERS[sampler].takes_ratio:
                 found.append(Recipe(sampler, model=model, tune="ratio", tune_for=tune_for))
-        return list(dict.fromkeys(found))
+        return list(dict.fromkeys([*found, *self.added]))
 
 
 STUDIES = {

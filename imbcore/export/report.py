@@ -1,6 +1,5 @@
 """One HTML file that opens offline and prints well."""
 
-from collections.abc import Sequence
 from datetime import date
 from importlib import import_module, resources
 
@@ -12,12 +11,14 @@ from plotly.offline import get_plotlyjs
 
 from imbcore.data.task import Task
 from imbcore.evaluation.comparison import Comparison
-from imbcore.evaluation.decision import Decision, FinalTest, intervals
+from imbcore.evaluation.decision import Decision, intervals
+from imbcore.export.log import Event, Log
 from imbcore.figures import compared, curves
 from imbcore.figures.panel import CHARTS, Panel, series_of
 from imbcore.figures.threshold_scale import threshold_text
 from imbcore.metrics import METRICS
 from imbcore.summaries import decisions, runs, tables
+from imbcore.summaries.comparisons import name_metric
 from imbcore.version import __version__
 from imbcore.wording import percent
 
@@ -34,8 +35,9 @@ def report(
     decision: Decision,
     comparison: Comparison,
     threshold: float | None = None,
-    tried: Sequence[str] = (),
-    final: FinalTest = FinalTest(),
+    log: Log | None = None,
+    look: Event | None = None,
+    set_by: str = "hand",
 ) -> str:
     """Write a decision, its evidence and its method as one HTML page that opens offline.
 
@@ -47,10 +49,12 @@ def report(
         It should hold the decision's recipe.
     threshold : float, optional
         By default, the decision's own.
-    tried : list of str
-        The label of every recipe that was looked at.
-    final : FinalTest, optional
-        The looks at the final test set.
+    log : Log, optional
+        What was tried and stopped, and the looks at the final test set. The dashboard keeps one.
+    look : Event, optional
+        The one among those looks that was at this recipe and threshold.
+    set_by : {"hand", "compare"}, default="hand"
+        Where a threshold other than the decision's own came from.
 
     Returns
     -------
@@ -85,13 +89,17 @@ def report(
         decision=decision,
         comparison=comparison,
         metric=METRICS[comparison.goal.aim],
+        metric_name=name_metric(comparison),
         verdict=comparison.verdicts.get(run.recipe),
         threshold=threshold,
         at_threshold=decision.curve.at(threshold),
-        final=final,
-        tried=tried,
+        log=log,
+        look=look,
+        set_by=set_by,
+        tried=log.texts("tried") if log else [],
         intervals=intervals,
         words=decisions,
+        all_clear=tables.ALL_CLEAR,
         balance=tables.describe_distribution(task),
         calibration=runs.describe_calibration(decision.curve),
         charts=[(title, _html(drawn, 350)) for title, drawn in charts],

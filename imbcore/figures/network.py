@@ -10,6 +10,7 @@ import plotly.graph_objects as go
 from imbcore.evaluation.network_training import PRESETS, Training
 from imbcore.figures.style import (
     GREY,
+    POSITIVE,
     REMEDIES,
     UNIT_RANGE,
     Trace,
@@ -90,7 +91,12 @@ def legend(kept: Sequence[Training]) -> str:
     names = {recipe: name for name, recipe in PRESETS.items()}
     lines = [(GREY, "training"), (CURRENT, "validation")]
     lines += [
-        (colour, f"kept: {names.get(run.recipe, run.recipe.label)}") for run, colour in zip(kept, KEPT, strict=False)
+        (
+            colour,
+            f"kept {at + 1}: {names.get(run.recipe, run.recipe.label)}"
+            + f", stopped at epoch {len(run.history)}" * (not run.is_complete),
+        )
+        for at, (run, colour) in enumerate(zip(kept, KEPT, strict=False))
     ]
     return " &emsp; ".join(f'<b style="color:{colour}">━━</b>&nbsp;{html.escape(name)}' for colour, name in lines)
 
@@ -111,4 +117,13 @@ def heat_map(table: pd.DataFrame, metric: str) -> go.Figure:
         "Epochs", tickvals=list(range(cells.shape[1])), ticktext=list(map(str, cells.columns)), showgrid=False
     )
     down = named_rows([f"{name}, batch {size}" for name, size in cells.index]) | {"showgrid": False}
-    return figure([heat | text], across, down, 100 + 38 * len(cells))
+    y, x = np.unravel_index(np.nanargmax(METRICS[metric].sign * cells.to_numpy()), cells.shape)
+    best = {
+        "type": "rect",
+        "x0": x - 0.49,
+        "x1": x + 0.49,
+        "y0": y - 0.47,
+        "y1": y + 0.47,
+        "line": {"color": POSITIVE, "width": 4},
+    }
+    return figure([heat | text], across, down, 100 + 38 * len(cells), shapes=[best])

@@ -1,10 +1,9 @@
 """Sentences on a goal, its threshold and the final test."""
 
-from imbcore.data.task import Task
 from imbcore.display import describe, tabulate
-from imbcore.evaluation.decision import Decision, FinalTest, Look, intervals
+from imbcore.evaluation.decision import Decision, intervals
 from imbcore.metrics import METRICS, Counts, Curve
-from imbcore.techniques.goals import Goal
+from imbcore.techniques.goals import AIMS, Goal
 from imbcore.wording import class_rows, counted, percent
 
 NEAR_ENOUGH = 0.02
@@ -23,6 +22,8 @@ def describe_goal(goal: Goal) -> str:
         return f"a {goal.aim} of at least {percent(goal.floor)}"
     if goal.aim in ("top_k", "top_share"):
         return f"reviewing at most {f'{goal.k:,}' if goal.aim == 'top_k' else percent(goal.share)} of the rows"
+    if goal.aim not in AIMS:
+        return f"the best F1 (no single threshold sets {METRICS[goal.aim].in_text})"
     return f"the best {METRICS[goal.aim].in_text}" + f" (beta {goal.beta:g})" * (goal.aim == "f_beta")
 
 
@@ -95,19 +96,6 @@ def describe_at_threshold(decision: Decision, threshold: float) -> str:
     )
 
 
-def describe_look(look: Look) -> str:
-    label = look.decision.run.recipe.label
-    return f"At threshold {look.threshold}, {label} {describe_counts(look.decision, look.counts, look.curve)}."
-
-
-def describe_final_test(task: Task, final: FinalTest) -> str:
-    assert task.final is not None
-    when = "before any exploring"
-    if final.after_exploring:
-        when = "after exploring began, so earlier choices may have seen its rows"
-    opened = f"been opened {counted(len(final.looks), 'time')}" if final.looks else "not been opened"
-    worn = " Each further look makes it a less independent test." * (len(final.looks) > 1)
-    return (
-        f"The final test set ({task.final.source}, {counted(len(task.final.y), 'row')}) was set aside {when}. It "
-        f"has {opened}.{worn}"
-    )
+def describe_look(decision: Decision, threshold: float, final: Curve) -> str:
+    """One opening of the final test set."""
+    return f"At threshold {threshold}, {decision.run.recipe.label} {describe_counts(decision, final.at(threshold), final)}."

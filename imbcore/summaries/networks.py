@@ -33,7 +33,7 @@ def describe_training(training: Training) -> str:
 def describe_grid(table: pd.DataFrame, metric: str) -> str:
     best = table.loc[(METRICS[metric].sign * table[metric]).idxmax()]
     return (
-        f"The best {METRICS[metric].in_text} is {best[metric]:.3f}, with {best['optimiser']}, batch "
+        f"The best {METRICS[metric].in_text} is {best[metric]:.3f} (outlined), with {best['optimiser']}, batch "
         f"{best['batch_size']} and {best['epochs']} epochs; the grid spans {table[metric].min():.3f} to "
         f"{table[metric].max():.3f}. It was picked on these same folds, so only a final test set can score it "
         "honestly."

@@ -9,7 +9,12 @@ from imbcore.data.validation import Validation
 from imbcore.display import describe, list_notes, tabulate
 from imbcore.evaluation.resampled_table import FEWEST_DRAWN, Picture
 from imbcore.summaries.runs import sampler_notes
-from imbcore.wording import class_rows, counted, percent, ratio_text
+from imbcore.wording import class_rows, counted, listed, percent, ratio_text
+
+ALL_CLEAR = (
+    "Checked for identifiers, constant columns, leaks, copied or oversampled rows, several rows for one key, and "
+    "labels that cluster in time. None was found."
+)
 
 
 @describe.register
@@ -31,6 +36,25 @@ list_notes.register(Table, lambda table: list(table.notes))
 list_notes.register(Task, lambda task: [finding.message for finding in task.findings])
 
 
+def describe_left_out(task: Task) -> str:
+    """Every column that the model does not see, and why."""
+    by_reason: dict[str, list[str]] = {}
+    for name, reason in task.why_left_out.items():
+        by_reason.setdefault(reason, []).append(name)
+    return "Left out: " + "; ".join(f"{listed(names, 40)} ({reason})" for reason, names in by_reason.items()) + "."
+
+
+def describe_advice(task: Task, plan: Validation) -> str:
+    """Why the table's own validation is by group or by time, and whether `plan` follows it."""
+    own = task.validation
+    reason = {"group": f'Several rows share each "{own.column}"', "time": f'The labels cluster along "{own.column}"'}[
+        own.kind
+    ]
+    if (plan.kind, plan.column) == (own.kind, own.column):
+        return f"{reason}, so the validation is by {own.kind}."
+    return f"{reason}, and this validation ignores that, so the scores may flatter."
+
+
 def describe_distribution(task: Task) -> str:
     counts, names = task.counts, task.class_names
     return (
@@ -45,7 +69,8 @@ def describe_validation_column(task: Task, plan: Validation) -> str:
     values = task.frame[find_column(task.frame, plan.column)]
     if plan.kind == "time":
         caution = "" if values.dtype.kind == "M" else " This is not a date: check that it rises with time."
-        return f"The earliest rows only train.{caution}"
+        gaps = f" Rows with no time ({values.isna().sum():,}) are neither trained on nor scored." * values.hasnans
+        return f"The earliest rows only train.{caution}{gaps}"
     groups = values.nunique()
     caution = ", one for each row, so nothing is kept together" * (groups == len(values))
     return f"{counted(groups, 'group')}{caution}."

@@ -66,6 +66,16 @@ class Goal:
         for option in GOAL_OPTIONS:
             object.__setattr__(self, option.id, option.check(getattr(self, option.id)))
 
+    def for_metric(self, aim: str) -> "Goal":
+        """That metric, with this goal's beta or costs if it needs them, and nothing else."""
+        needs = {"f_beta": ("beta",), "cost": ("miss", "alarm", "miss_column", "alarm_column")}.get(aim, ())
+        return Goal(aim, **{name: getattr(self, name) for name in needs})
+
+    @property
+    def metric(self) -> "Goal":
+        """What recipes are compared on. A floor or a capacity is no single metric, so there it is F1."""
+        return self.for_metric(self.aim if self.aim in COMPARABLE else "f1")
+
     def row_costs(self, rows: Splitter) -> Array:
         """What getting each row wrong would cost."""
         miss = amounts(rows.frame, self.miss_column) if self.miss_column else self.miss

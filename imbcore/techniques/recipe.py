@@ -120,6 +120,10 @@ class Recipe:
     def is_weighted(self) -> bool:
         return self.weights is not None or self.weight_column is not None or self.tune == "weights"
 
+    @property
+    def tune_goal(self) -> Goal:
+        return Goal(self.tune_for) if isinstance(self.tune_for, str) else self.tune_for
+
     def at(self, setting: str, value: float) -> "Recipe":
         """This recipe with one of the tunable settings fixed."""
         changes: dict[str, Any] = {"grow": None if setting == "ratio" else self.grow, setting: value}
@@ -242,8 +246,7 @@ def make_pipeline(task: Task, recipe: Recipe | None = None, plan: Validation | N
         raise ImbcoreError(f"{entry.label} takes no weights. Set them to none, or use a sampler instead.")
     tuning = None
     if recipe.tune:
-        goal = Goal(recipe.tune_for) if isinstance(recipe.tune_for, str) else recipe.tune_for
-        if goal.aim not in COMPARABLE:
+        if (goal := recipe.tune_goal).aim not in COMPARABLE:
             raise ImbcoreError(f'A setting cannot be tuned for "{goal.aim}". Use {listed(COMPARABLE, 20)}.')
         tuning = Tuning(recipe.tune, tuple(tuning_values(task, recipe.tune)), goal)
 

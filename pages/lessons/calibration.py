@@ -7,7 +7,7 @@ from imbcore.summaries.runs import describe_calibration
 from imbcore.techniques.calibration import CALIBRATIONS
 from pages.ui import jobs
 from pages.ui.charts import chart, place
-from pages.ui.lesson import Facts, Lesson, Step, pick
+from pages.ui.lesson import Facts, Lesson, Step, pick, showing
 from pages.ui.text import say
 from pages.ui.view import View
 
@@ -21,6 +21,7 @@ def explore(task: Task) -> None:
         "Each is fitted inside the training folds.",
     )
     recipes = {"Untouched": Recipe(), "Oversampled": Recipe("random_over", calibration=repair)}
+    showing(recipe=recipes["Oversampled"])
     each = [series_of(jobs.run_of(task, recipe, View().plan), name) for name, recipe in recipes.items()]
     say(describe_calibration(each[1].curve))
     with st.columns([2, 1])[0]:

@@ -5,8 +5,8 @@ from imbcore import Goal, Recipe, Task, decide, final_curve
 from imbcore.figures.curves import Series
 from imbcore.figures.panel import Panel
 from imbcore.figures.style import recipe_colour
-from pages.ui import jobs
-from pages.ui.lesson import Facts, Lesson, Step, pick, show, threshold
+from pages.ui import jobs, state
+from pages.ui.lesson import Facts, Lesson, Step, pick, show, showing, threshold
 from pages.ui.view import Source, View
 
 COSTS = Goal("cost", miss=200, alarm=10)
@@ -24,11 +24,12 @@ def hidden_cost(task: Task, recipe: Recipe, cut: float) -> float:
 
 def explore(task: Task) -> None:
     recipe = pick("Remedy", REMEDIES, "All with logistic regression.")
+    showing(recipe=recipe)
     curve = jobs.result("Fitting", decide, task, recipe, COSTS).curve
     chosen = Series(recipe.technique, recipe_colour(recipe), curve)
     metrics = ("cost", "recall", "precision")
     show(task, Panel(chosen, None, task.positive_name, task.negative_name, metrics, (), matrices=False, presets=()))
-    entries = st.session_state.setdefault("challenge entries", [])
+    entries = state.get().learning.entries
     if st.button("Score it on the hidden rows", type="primary", help="Your first entry is the honest one."):
         cost = hidden_cost(task, recipe, threshold())
         entries.insert(0, (recipe.technique, threshold(), cost, cost - measure(task)["par"]))

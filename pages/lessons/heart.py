@@ -2,9 +2,9 @@ import streamlit as st
 
 from imbcore import Goal, Recipe, Task, Validation, decide, evaluate
 from imbcore.data.profile import summarise
-from imbcore.evaluation.network_training import PRESETS, Training, train_in_view
+from imbcore.evaluation.network_training import PRESETS, Trainer, Training
 from imbcore.metrics import Counts
-from pages.ui.lesson import Facts, Lesson, Step, panel, pick
+from pages.ui.lesson import Facts, Lesson, Step, panel, pick, showing
 from pages.ui.network import training
 from pages.ui.view import Source, View
 
@@ -23,8 +23,13 @@ def gaps(task: Task) -> Facts:
 
 
 def trained(task: Task, preset: str) -> Training:
-    *_, last = train_in_view(task, PRESETS[preset], Validation())
+    *_, last = Trainer(task, PRESETS[preset], Validation()).run()
     return last
+
+
+def explore_network(task: Task) -> None:
+    showing(recipe=(recipe := pick("Preset", PRESETS, "Each differs from Plain in one way.")))
+    training.watch(task, recipe, Validation(), curves=("loss", "accuracy", "recall"))
 
 
 def overfitting(task: Task) -> Facts:
@@ -80,12 +85,7 @@ STEPS = (
         answers=("Few of them", "About half", "Most of them"),
         try_this="Watch the validation loss of the plain network turn upwards. Then try the other presets: which "
         "stop that, and which raise recall?",
-        explore=lambda task: training.watch(
-            task,
-            pick("Preset", PRESETS, "Each differs from Plain in one way."),
-            Validation(),
-            curves=("loss", "accuracy", "recall"),
-        ),
+        explore=explore_network,
         measure=overfitting,
         holds=lambda f: (
             max(f["recall"], f["penalised_recall"]) < 0.2
@@ -141,4 +141,4 @@ STEPS = (
         "{right_recall:.0%}. Never read recall without the whole matrix.",
     ),
 )
-LESSON = Lesson("heart", 101, "heart disease", View(Source("heart"), goal=FLOOR), STEPS, "decide", (4240, 16))
+LESSON = Lesson("heart", 101, "heart disease", View(Source("heart"), goal=FLOOR), STEPS, "decide")

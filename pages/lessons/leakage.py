@@ -7,9 +7,9 @@ from imbcore.cache import results
 from imbcore.figures import curves
 from imbcore.figures.style import GREY, POSITIVE
 from imbcore.metrics import Curve
-from pages.ui import jobs, shell
+from pages.ui import jobs, shell, state
 from pages.ui.charts import chart
-from pages.ui.lesson import Facts, Lesson, Step, pick
+from pages.ui.lesson import Facts, Lesson, Step, pick, showing
 from pages.ui.text import say
 from pages.ui.view import Source, View
 
@@ -21,7 +21,7 @@ def wrong_order(task: Task, sampler: str) -> Curve:
     leaky = resample(task, Recipe(sampler)).iloc[:, :-1]
     kinds = dict(zip(leaky.columns, task.kinds_in_use.values(), strict=False))
     split_afterwards = Task.from_table(leaky, leaky.columns[-1], task.positive, kinds=kinds, copies_together=False)
-    return evaluate(split_afterwards, Recipe(model="forest")).curve
+    return evaluate(split_afterwards, Recipe(model="forest"), Validation()).curve
 
 
 def explore(task: Task) -> None:
@@ -30,6 +30,8 @@ def explore(task: Task) -> None:
         if st.toggle("On my own table", help="The table that the other pages are using."):
             task = shell.task()
             say(task.table.name)
+            showing(source=state.view().source)
+    showing(recipe=Recipe(sampler, model="forest"))
     right = jobs.run_of(task, Recipe(sampler, model="forest"), Validation()).curve
     wrong = jobs.result("Fitting in the wrong order", wrong_order, task, sampler)
     sides = (

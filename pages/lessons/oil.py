@@ -5,10 +5,11 @@ import streamlit as st
 from imbcore import Goal, Recipe, Task, Validation, compare, sweep
 from imbcore.data.profile import summarise
 from imbcore.data.task import Choices
+from imbcore.evaluation.study import Study
 from imbcore.values import Frozen
 from pages.ui import jobs
 from pages.ui.compare import studies
-from pages.ui.lesson import Facts, Lesson, Step
+from pages.ui.lesson import Facts, Lesson, Step, showing
 from pages.ui.view import Source, View
 
 PLAN, GOAL = Validation(folds=3, repeats=5), Goal("balanced_accuracy")
@@ -25,9 +26,13 @@ RECIPES = {
 
 def shown(*names: str) -> Callable[[Task], object]:
     recipes = [RECIPES[name] for name in names]
-    return lambda task: studies.table(
-        jobs.result("Comparing", compare, task, recipes, PLAN, GOAL), st.container(), at_default=True, hidden=HIDDEN
-    )
+
+    def explore(task: Task) -> None:
+        showing(recipe=recipes[-1], study=Study((), (), (), added=tuple(recipes)))
+        comparison = jobs.result("Comparing", compare, task, tuple(recipes), PLAN, GOAL)
+        studies.table(comparison, st.container(), at_default=True, hidden=HIDDEN)
+
+    return explore
 
 
 def measured(*names: str) -> Callable[[Task], Facts]:
@@ -132,6 +137,4 @@ STEPS = (
     ),
 )
 SOURCE = Source("oil", choices=Choices(kinds=Frozen({"column 33": "ignored"})))
-LESSON = Lesson(
-    "oil", 103, "oil spill", View(SOURCE, RECIPES["both"], PLAN, metric=GOAL.aim), STEPS, "compare", (937, 50)
-)
+LESSON = Lesson("oil", 103, "oil spill", View(SOURCE, RECIPES["both"], PLAN, GOAL), STEPS, "compare")

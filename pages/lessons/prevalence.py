@@ -1,6 +1,6 @@
 from imbcore import Recipe, Task, evaluate
 from imbcore.data.generated import Shape
-from pages.ui.lesson import Facts, Lesson, Step, panel, pick
+from pages.ui.lesson import Facts, Lesson, Step, panel, pick, showing
 from pages.ui.tables import example_task
 from pages.ui.view import Source, View
 
@@ -14,6 +14,7 @@ def source(prevalence: float) -> Source:
 def explore(_: Task) -> None:
     prevalence = pick("Prevalence", {f"{it:.1%}": it for it in PREVALENCES}, "Each class keeps its shape.")
     metrics = ("roc_auc", "average_precision")
+    showing(source=source(prevalence))
     panel(example_task(source(prevalence)), Recipe(), metrics=metrics, charts=("roc", "precision_recall"))
 
 

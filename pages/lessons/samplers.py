@@ -6,7 +6,7 @@ from imbcore.evaluation.resampled_table import Picture, picture
 from imbcore.figures import resampled
 from imbcore.summaries.tables import describe_resampling, describe_sizes
 from pages.ui.charts import chart, place
-from pages.ui.lesson import Facts, Lesson, Step, pick
+from pages.ui.lesson import Facts, Lesson, Step, pick, showing
 from pages.ui.text import say
 from pages.ui.view import Source, View
 
@@ -23,6 +23,7 @@ def explore(task: Task) -> None:
         {SAMPLERS[it].label: it for it in SHOWN},
         "Each aims for equal classes, except Tomek links.",
     )
+    showing(recipe=Recipe(sampler))
     drawn = pictured(task, sampler)
     say(describe_resampling(task, drawn, SAMPLERS[sampler].label))
     for column, stage in zip(st.columns(2), ("Before", "After"), strict=True):

@@ -6,7 +6,7 @@ from imbcore.evaluation.resampled_table import whole_table
 from imbcore.figures import classes
 from pages.ui import controls, jobs
 from pages.ui.charts import chart
-from pages.ui.lesson import Facts, Lesson, Step, panel, pick
+from pages.ui.lesson import Facts, Lesson, Step, panel, pick, showing
 from pages.ui.view import Source, View
 
 PLAN = Validation(kind="split", test_share=0.3, seed=1)
@@ -28,6 +28,7 @@ def remedies(task: Task) -> Facts:
 
 def explore_ratio(task: Task) -> None:
     ratio = pick("Ratio", {f"{it:g}": it for it in (0.25, 0.5, 1.0)}, "Spam rows for each ham row after oversampling.")
+    showing(recipe=Recipe("random_over", ratio))
     with st.columns(2)[0]:
         controls.class_counts(task, jobs.run_of(task, Recipe("random_over", ratio), PLAN))
 
@@ -100,4 +101,4 @@ STEPS = (
     ),
 )
 VIEW = View(Source("sms", choices=Choices(stop_words=True)), REMEDIES["Oversampling"], PLAN, twin=True)
-LESSON = Lesson("sms", 102, "SMS spam", VIEW, STEPS, table_shape=(5572, 2))
+LESSON = Lesson("sms", 102, "SMS spam", VIEW, STEPS)

@@ -21,9 +21,10 @@ from imbcore.techniques.registry import Entry
 from imbcore.techniques.resampling import LIMITS
 from imbcore.techniques.weights import holds_amounts
 from imbcore.values import Frozen
-from pages.ui import state
-from pages.ui.state import bound, control, update
+from pages.ui import state, widgets
+from pages.ui.state import update
 from pages.ui.text import aside, plain
+from pages.ui.widgets import bound, control
 
 RATIOS = (0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.7, 0.75, 0.8, 0.9, 1.0)
 FACTORS = (1.0, 1.5, 2.0, 3.0, 4.0, 5.0, 6.0, 8.0, 10.0, 15.0, 20.0, 30.0, 50.0)
@@ -80,7 +81,7 @@ def _menu(label: str, name: str, registry: Mapping[str, Any], task: Task, on_cha
         return f"{entry.label} ({reason})" if reason else entry.label + group
 
     current, names = getattr(state.view().recipe, name), {key: named(key) for key in registry}
-    state.menu(label, f"recipe.{name}", current, names, registry[current].explanation, on_change)
+    widgets.menu(label, f"recipe.{name}", current, names, registry[current].explanation, on_change)
 
 
 def _choose_sampler(sampler: str) -> None:
@@ -175,7 +176,7 @@ def column_menu(label: str, path: str, task: Task, none: str, about: str) -> Non
     """A choice of one of the number columns, or of none."""
     current = attrgetter(path)(state.view()) or ""
     names = {name: name or none for name in ("", *amount_columns(task), current)}
-    state.menu(label, path, current, names, about, lambda new: update({path: new or None}))
+    widgets.menu(label, path, current, names, about, lambda new: update({path: new or None}))
 
 
 def weight_options(task: Task) -> None:
@@ -225,7 +226,7 @@ def recipe(task: Task) -> None:
 def calibration() -> None:
     about = " ".join(f"**{label}:** {meaning}" for label, meaning in CALIBRATIONS.values())
     names = {key: label for key, (label, _) in CALIBRATIONS.items()}
-    state.menu("Repair probabilities", "recipe.calibration", state.view().recipe.calibration, names, about)
+    widgets.menu("Repair probabilities", "recipe.calibration", state.view().recipe.calibration, names, about)
 
 
 def costs(task: Task) -> None:
@@ -240,7 +241,7 @@ def costs(task: Task) -> None:
 
 def generator() -> None:
     shape = state.view().source.shape
-    state.menu("Shape", "source.shape.shape", shape.shape, SHAPES, "Where the two classes lie.")
+    widgets.menu("Shape", "source.shape.shape", shape.shape, SHAPES, "Where the two classes lie.")
     for name, (label, steps, about) in GENERATOR.items():
         number_slider(label, f"source.shape.{name}", steps, about)
 

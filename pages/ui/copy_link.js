@@ -4,12 +4,19 @@ export default function ({ data, parentElement }) {
   button.title = data.about;
   button.onclick = async () => {
     try {
-      await navigator.clipboard.writeText(location.href);
+      await navigator.clipboard.writeText(address(data.without));
       button.textContent = data.done;
       setTimeout(() => (button.textContent = "Copy link"), 3000);
     } catch {
       // Browsers keep the clipboard from plain http, which is what a classroom network has.
-      prompt(data.about, location.href);
+      prompt(data.about, address(data.without));
     }
   };
+}
+
+// The token that finds this visitor's work again is not for anyone else.
+function address(without) {
+  const url = new URL(location.href);
+  url.searchParams.delete(without);
+  return url.href;
 }

@@ -12,6 +12,7 @@ import streamlit as st
 from imbcore import Recipe, Run, Task, Validation, evaluate
 from imbcore.evaluation.cross_validation import finished_run
 from imbcore.evaluation.time_estimates import ASK_FIRST_SECONDS, expected_seconds, rows_within
+from imbcore.export.log import Event
 from imbcore.runtime import Abandoned, Watch, watching
 from pages.ui import state
 from pages.ui.navigation import frame
@@ -28,20 +29,29 @@ class Halt(Exception):
     """Ends the page here. Unlike st.stop, it lets the frame around the page finish."""
 
 
-def follow(label: str, key: Hashable, steps: Callable[[], Iterable[T]], draw: Callable[[T], None] | None = None) -> T:
+def follow(
+    label: str,
+    key: Hashable,
+    steps: Callable[[], Iterable[T]],
+    draw: Callable[[T], None] | None = None,
+    can_resume: bool = True,
+) -> T:
     """The last of `steps`, which run in a thread that is abandoned when the visitor moves on.
 
     `draw` shows the steps on the way. If the visitor presses Stop, the result is the last step reached.
     """
     reached: list[T] = []
-    stopped = st.session_state.get("stopped")
-    if stopped and stopped[0] == (label, key):
+    stopped = state.get().stopped
+    if (label, key) in stopped:
+        if not can_resume:
+            del stopped[label, key]
+            raise Halt
         with frame().messages.container(horizontal=True, vertical_alignment="center"):
             st.info(f"{plain(label)} was stopped. What had finished is kept.", icon=":material/pause:")
-            st.button("Carry on", on_click=st.session_state.pop, args=("stopped", None))
-        if draw is None or not stopped[1]:
+            st.button("Carry on", f"carry on {label}", on_click=state.discard, args=(stopped, (label, key)))
+        if draw is None or not stopped[label, key]:
             raise Halt
-        return stopped[1][-1]
+        return stopped[label, key][-1]
     watch, finished = Watch(), Future[None]()
 
     def work() -> None:
@@ -63,6 +73,13 @@ def follow(label: str, key: Hashable, steps: Callable[[], Iterable[T]], draw: Ca
     return reached[-1]
 
 
+def _stop(label: str, key: Hashable, reached: list[Any]) -> None:
+    now = state.get()
+    now.stopped[key] = reached
+    if (event := Event("stopped", label)) not in now.workspace.log.events:
+        now.workspace.log.events.append(event)
+
+
 def _show_progress(
     label: str, key: Hashable, watch: Watch, finished: Future[None], reached: list[T], draw: Callable[[T], None] | None
 ) -> None:
@@ -70,9 +87,7 @@ def _show_progress(
     number = next(frame().jobs)
     with slot.container(key=f"progress-{number}", horizontal=True, vertical_alignment="bottom", border=True):
         bar = st.progress(0.0, plain(label))
-        st.button(
-            "Stop", on_click=st.session_state.update, kwargs={"stopped": (key, reached)}, key=f"stop {number} {label}"
-        )
+        st.button("Stop", on_click=_stop, args=(label, key, reached), key=f"stop {number} {label}")
     while not finished.done():
         # Each update is also Streamlit's chance to interrupt this script for a newer click.
         bar.progress(min(watch.done, 1.0), plain(label))
@@ -93,7 +108,7 @@ def seconds_left(task: Task, recipes: Sequence[Recipe], plan: Validation) -> flo
 
 def ask_first(task: Task, recipes: Sequence[Recipe], plan: Validation) -> None:
     """End the page with a choice, if the work still to do would take minutes."""
-    approved = st.session_state.setdefault("approved", set())
+    approved = state.get().approved
     new = [recipe for recipe in recipes if (task.token, recipe) not in approved]
     if (seconds := seconds_left(task, new, plan)) <= ASK_FIRST_SECONDS:
         return

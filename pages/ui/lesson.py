@@ -4,16 +4,17 @@ import importlib
 import pkgutil
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeVar
 
 import streamlit as st
 
 from imbcore import Recipe, Task, Validation
 from imbcore.cache import results
+from imbcore.data.examples import RemoteFile, examples
 from imbcore.figures.curves import Series
 from imbcore.figures.panel import Panel, series_of
-from pages.ui import jobs
+from pages.ui import jobs, state
 from pages.ui.live_panel import live
 from pages.ui.view import View
 
@@ -43,10 +44,7 @@ class Step:
 
 @dataclass(frozen=True)
 class Lesson:
-    """`view` names the lesson's table, and is what the full app opens on afterwards.
-
-    A case study has a `table_shape`, by which an upload is known as its file.
-    """
+    """`view` names the lesson's table, and is what the full app opens on afterwards."""
 
     id: str
     number: int
@@ -54,7 +52,10 @@ class Lesson:
     view: View
     steps: tuple[Step, ...]
     ends_on: str = "lab"
-    table_shape: tuple[int, int] | None = None
+
+    @property
+    def is_case_study(self) -> bool:
+        return isinstance(examples()[self.view.source.example].source, RemoteFile)
 
 
 @cache
@@ -78,22 +79,25 @@ def pick(label: str, choices: Mapping[str, T], about: str) -> T:
 
 def threshold() -> float:
     """Where the student has left this step's slider."""
-    return st.session_state.get(_threshold_key(), 0.5)
+    return state.get().learning.thresholds.get((state.view().lesson, state.view().step), 0.5)
 
 
-def _threshold_key() -> str:
-    return f"threshold {st.session_state['view'].lesson} {st.session_state['view'].step}"
+def showing(**changes: Any) -> None:
+    """Say which parts of a view are on screen, for "Open this in the full app"."""
+    state.get().learning.on_screen.update(changes)
 
 
 def show(task: Task, panel: Panel) -> None:
-    key = _threshold_key()
-    live.show(task, panel, threshold(), lambda value: st.session_state.update({key: value}), max(2, len(panel.charts)))
+    keep = partial(state.get().learning.thresholds.__setitem__, (state.view().lesson, state.view().step))
+    showing(threshold=threshold(), twin=panel.twin)
+    live.show(task, panel, threshold(), keep, max(2, len(panel.charts)))
 
 
 def panel(
     task: Task, recipe: Recipe, baseline: Recipe | None = None, plan: Validation = Validation(), **shown: Any
 ) -> None:
     """The Lab's live panel, with only the `metrics` and `charts` that the step needs. Charts replace the matrices."""
+    showing(recipe=recipe, plan=plan)
     differ = baseline is not None and baseline.model != recipe.model
 
     def side(shown: Recipe) -> Series:

@@ -36,6 +36,7 @@ class Frame:
     progress: DeltaGenerator
     messages: DeltaGenerator
     sidebar: DeltaGenerator
+    unseen: DeltaGenerator
     jobs: Iterator[int] = field(default_factory=count)
 
 
@@ -58,9 +59,8 @@ def run() -> None:
     st.html(STYLE)
     title = st.title(PAGES[name][2], anchor=False)
     st.container(key="phone-hint").caption("The controls and the other pages are behind **»** at the top.")
-    token = _frame.set(
-        Frame(title, st.empty(), st.container(key="slot-messages"), st.sidebar.container(key="controls"))
-    )
+    places = (st.empty(), st.container(key="slot-messages"), st.sidebar.container(key="controls"))
+    token = _frame.set(Frame(title, *places, st.container(key="unseen")))
     try:
         with st.empty():
             if "pages.ui.shell" not in sys.modules:

@@ -5,16 +5,20 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from typing import NoReturn
 
 import streamlit as st
 from cachetools import TTLCache, cached
+from streamlit.delta_generator import DeltaGenerator
 
-from imbcore import ImbcoreError, ReadOptions, Task, Validation, splits
+from imbcore import ImbcoreError, Task, Validation, splits
 from imbcore.data.examples import RemoteFile, examples
+from imbcore.export.project import project_bytes
 from imbcore.runtime import single_threaded_blas
-from imbcore.wording import class_rows, counted, listed, percent
-from pages.ui import links, navigation, state, tables
+from imbcore.summaries.tables import describe_advice, describe_left_out
+from imbcore.wording import class_rows, counted, percent
+from pages.ui import address, downloads, links, navigation, state, tables, uploads, widgets
 from pages.ui.component import mounted
 from pages.ui.jobs import Halt
 from pages.ui.navigation import frame
@@ -37,17 +41,34 @@ LARGE_TYPE = """<style>
 
 @contextmanager
 def around_page(name: str) -> Iterator[None]:
-    state.read_address()
-    state.write_address(name)
-    with st.container(key="unseen"):
-        mounted("page_transitions", {"at": f"{name} {state.view().lesson} {state.view().step}"}, key="page_transitions")
-    _sidebar_foot()
-    for message in state.messages():
-        frame().messages.warning(plain(message), icon=":material/warning:")
+    now = state.get()
+    address.read(name)
+    if name == "network" and now.view.recipe.model != "network":
+        now.view = links.changed(now.view, {"recipe.model": "network", "recipe.model_options": {}})
+    if page := now.next_page:
+        now.next_page = None
+        go_to(page)
+    address.write(name)
+    with frame().unseen:
+        mounted("page_transitions", {"at": f"{name} {now.view.lesson} {now.view.step}"}, key="page_transitions")
+    foot = _sidebar_foot()
+    _show_messages()
     with suppress(Halt), explaining(pointing=name not in ("data", "learn")):
         yield
-    state.write_address(name)
+    _show_messages()
+    address.write(name)
+    if name != "learn" and _has_table(now.view.source.example):
+        with foot, suppress(ImbcoreError):
+            project = uploads.current_project(tables.task_of(now.view.source))
+            about = "One file with the table, every setting, the final test set and the log. Open it on the Data page."
+            downloads.button("Save project", "project.imbalance", about, partial(project_bytes, project))
+    downloads.deliver()
     _collect_garbage()
+
+
+def _show_messages() -> None:
+    while state.get().messages:
+        frame().messages.warning(plain(state.get().messages.pop(0)), icon=":material/warning:")
 
 
 @cached(TTLCache(1, ttl=60), condition=threading.Condition())
@@ -69,40 +90,64 @@ def explaining(pointing: bool = False) -> Iterator[None]:
 
 def go_to(page: str) -> NoReturn:
     """With the view in the address from the start, so that it is one step for Back."""
-    st.switch_page(navigation.page(page), query_params=links.encode(replace(state.view(), lesson=None, step=1)))
+    st.switch_page(navigation.page(page), query_params=address.of(state.view(), page))
 
 
-def _sidebar_foot() -> None:
+def _sidebar_foot() -> DeltaGenerator:
     with st.sidebar.container(horizontal=True, vertical_alignment="center"):
         about = "Copies a link to this view. An upload is never in the link."
         uploaded = state.view().source.example == UPLOAD
         done = "Copied, without your upload" if uploaded else "Copied"
-        mounted("copy_link", {"about": about, "done": done}, key="copy-link", width="content")
-        state.control(st.toggle, "Large type", "large", help="Presentation mode, for a projector.")
+        mounted("copy_link", {"about": about, "done": done, "without": address.TOKEN}, key="copy-link", width="content")
+        widgets.control(st.toggle, "Large type", "large", help="Presentation mode, for a projector.")
     if state.view().large:
         st.html(LARGE_TYPE)
+    return st.sidebar.container()
 
 
-def task() -> Task:
-    """The visitor's task. A page whose example is not here yet ends with how to get it."""
-    source = state.view().source
+def _has_table(example: str) -> bool:
+    return "table" in state.get().workspace_of(example).files or (
+        example != UPLOAD and not examples()[example].needs_download
+    )
+
+
+def task(on_data_page: bool = False) -> Task:
+    """The visitor's task. A page whose table is not here ends with how to get it, and shows no other in its place."""
+    now, source = state.get(), state.view().source
     if source.example != UPLOAD:
         require_file(source.example)
+    elif not _has_table(UPLOAD):
+        st.info(
+            "This view is of a file that was uploaded, and the app keeps no files. Upload the same file again, and "
+            "your settings come back.",
+            icon=":material/upload:",
+        )
+        if not on_data_page:
+            table_uploader()
+        st.button("Use an example instead", on_click=tables.choose_example, args=(Source().example,))
+        raise Halt
     try:
-        return tables.task_of(source)
+        current = tables.task_of(source)
     except ImbcoreError as error:
         entry = examples().get(source.example)
-        fresh = Source(source.example, choices=entry.choices) if entry else Source(UPLOAD)
-        if source == fresh and not tables.final_files().pop(source.example, None):
+        if source == (fresh := Source(source.example, choices=entry.choices) if entry else Source(UPLOAD)):
             raise
-        frame().messages.warning(plain(f"{error} The table's defaults are used."))
-        tables.switch_to(fresh, {"threshold": state.view().threshold})
-        return tables.task_of(fresh)
+        state.notify(f"{error} The table's defaults are used.")
+        now.view, current = replace(now.view, source=fresh), tables.task_of(fresh)
+    now.view = tables.fitted_to(now.view, current)
+    if now.view.source.final_file and current.final is None:
+        with frame().messages:
+            st.warning("The final test set was a second file, and the app keeps no files.", icon=":material/upload:")
+            widgets.uploader(
+                "Upload the final test file again", "final again", "Its looks come back.", uploads.take_final_file
+            )
+            st.button("Go on without it", on_click=state.update, args=({"source.final_file": False},))
+    return current
 
 
 def require_file(example: str) -> None:
     entry = examples()[example]
-    if not (isinstance(remote := entry.source, RemoteFile) and entry.needs_download):
+    if _has_table(example) or not isinstance(remote := entry.source, RemoteFile):
         return
     st.info(plain(f"{entry.about} This file is not part of the app."), icon=":material/cloud_download:")
     if st.button(f"Download {remote.name}", type="primary"):
@@ -111,23 +156,21 @@ def require_file(example: str) -> None:
                 remote.download()
             st.rerun()
     st.markdown(f"Offline? Get [{remote.name}]({remote.address}) on a connected computer, and upload it here.")
-    uploader("Upload the file", f"file {example}")
+    widgets.uploader(
+        "Upload the file", f"file {example}", "Only this very table.", partial(uploads.take_case_study, example)
+    )
     raise Halt
 
 
-def uploader(label: str, key: str) -> None:
-    def take() -> None:
-        if file := st.session_state[key]:
-            tables.upload(file.name, file.getvalue(), ReadOptions())
-
+def table_uploader() -> None:
     kinds = (
         "CSV or other delimited text, Excel, .ods, Parquet, ARFF, KEEL, Orange, LIBSVM, Stata, SAS or SPSS, also "
-        "zipped. It stays in memory, for you alone."
+        "zipped; or a saved project. It stays in memory, for you alone."
     )
-    st.file_uploader(label, key=key, on_change=take, help=kinds, max_upload_size=tables.MOST_UPLOAD_MB)
-    if unread := st.session_state.get("unread"):
-        st.error(plain(f"{unread.name} was not taken. {unread.reason}"), icon=":material/error:")
-        st.button("Dismiss", on_click=st.session_state.pop, args=("unread", None))
+    widgets.uploader("Upload your table, or a saved project", "upload file", kinds, uploads.take_table)
+    if refused := state.get().refused:
+        st.error(plain(f"{refused.file.name} was not taken. {refused.reason}"), icon=":material/error:")
+        st.button("Dismiss", on_click=setattr, args=(state.get(), "refused", None))
 
 
 def describe(current: Task, plan: Validation | None = None, scored_on: str = "") -> None:
@@ -147,8 +190,12 @@ def describe(current: Task, plan: Validation | None = None, scored_on: str = "")
         parts.append(f"{counted(len(current.final.y), 'row')} set aside")
     aside(" · ".join(parts))
     with st.container(key="slot-caveats"):
-        if leaks := current.left_out("leak"):
-            aside(f"Left out because they give the target away: {listed(leaks)}. The Data page can undo that.")
+        told = [describe_left_out(current)] if current.why_left_out else []
+        told += [describe_advice(current, state.view().plan)] if current.validation.column else []
+        if current.choices.copies_together and any(it.code == "oversampled" for it in current.findings):
+            told.append("Rows that oversampling had made before the upload are left out.")
+        if told:
+            aside(" ".join([*told, "The Data page can change that."]))
         if any(call == "Task.sample" for call, _ in current.narrowed_by):
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.warning(f"These results are on a stratified sample of {len(current.y):,} rows.")

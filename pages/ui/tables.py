@@ -1,37 +1,26 @@
-"""The visitor's task. Examples are built once for everyone; an upload stays in its visitor's session."""
+"""The visitor's task. Examples are built once for everyone; a visitor's own files stay in their workspace."""
 
 import threading
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import replace
 from operator import attrgetter
 from typing import Any
 
 import pandas as pd
-import streamlit as st
 from cachetools import LRUCache, cached
 
-from imbcore import ImbcoreError, ReadOptions, Table, Task, read_table, set_aside, with_final_table
+from imbcore import ImbcoreError, Table, Task, Validation, read_table, set_aside, splits, with_final_table
 from imbcore.cache import size_of
 from imbcore.data.examples import examples
+from imbcore.data.final import with_rows_aside
 from imbcore.data.generated import Shape
 from imbcore.data.labels import find_column
-from imbcore.data.reading.limits import MAX_FILE_BYTES
 from imbcore.data.task import make_task
-from imbcore.memory import MB, memory_limit
+from imbcore.memory import memory_limit
+from imbcore.techniques.weights import amounts, class_weights
 from pages.ui import links, state
+from pages.ui.state import Workspace
 from pages.ui.view import UPLOAD, Source, View
-
-# Streamlit holds a whole upload before the app can judge it, and reading takes several times as much again.
-MOST_UPLOAD_MB = max(1, min(MAX_FILE_BYTES // MB, memory_limit() // (13 * MB)))
-
-
-@dataclass(frozen=True)
-class Unread:
-    """An upload that gave no task, kept so that other reading options can be tried on it."""
-
-    name: str
-    source: bytes
-    options: ReadOptions
-    reason: str
 
 
 def _shared(share_of_memory: float) -> LRUCache[Any, Any]:
@@ -46,105 +35,118 @@ def _example_table(example: str, shape: Shape) -> Table:
     return Table(entry.label, shape.frame()) if example == "shapes" else entry.table()
 
 
-def _built(table: Table, source: Source) -> Task:
-    task = make_task(table, source.choices)
-    task = set_aside(task, source.final_share, source.final_plan) if source.final_share else task
+def _build(table: Table, source: Source) -> Task:
+    task, rows = make_task(table, source.choices), source.final_rows
+    plan = source.final_plan if source.final_plan.column else replace(task.validation, seed=source.final_plan.seed)
+    if source.final_share and not rows and source.final_choices is None:
+        task = set_aside(task, source.final_share, plan)
+    elif source.final_share:
+        if not rows and source.final_choices is not None:
+            rows = final_rows(_build(table, replace(source, choices=source.final_choices, final_choices=None)))
+        task = with_rows_aside(task, rows)
     return task.sample(source.sample) if source.sample and source.sample < len(task.y) else task
+
+
+def final_rows(task: Task) -> tuple[int, ...]:
+    return task.final.rows if task.final else ()
 
 
 @cached(_shared(0.03), condition=threading.Condition())
 def example_task(source: Source) -> Task:
-    return _built(_example_table(source.example, source.shape), source)
+    return _build(_example_table(source.example, source.shape), source)
 
 
-def table_of(source: Source) -> Table:
-    return st.session_state["upload"] if source.example == UPLOAD else _example_table(source.example, source.shape)
+def table_of(source: Source, space: Workspace) -> Table:
+    if (file := space.files.get("table")) is None:
+        return _example_table(source.example, source.shape)
+    if source.options not in space.tables:
+        meanings = {} if source.example == UPLOAD else examples()[source.example].meanings
+        space.tables[source.options] = replace(read_table(file.contents, file.name, source.options), meanings=meanings)
+    return space.tables[source.options]
 
 
-def final_files() -> dict[str, Table]:
-    """The second file that was given for each table."""
-    return st.session_state.setdefault("final files", {})
+def task_of(source: Source, space: Workspace | None = None) -> Task:
+    space = space or state.get().workspace_of(source.example)
+    final = space.files.get("final") if source.final_file and not source.final_share else None
+    if "table" not in space.files and final is None:
+        return example_task(replace(source, final_file=False))
+    if (source, final) not in space.tasks:
+        if final is None:
+            task = _build(table_of(source, space), source)
+        else:  # It is read by the first table's options.
+            second = Table(final.name, pd.DataFrame(), source=final.contents)
+            task = with_final_table(task_of(replace(source, final_file=False), space), second)
+        space.tasks[source, final] = task
+    return space.tasks[source, final]
 
 
-def task_of(source: Source, with_final: bool = True) -> Task:
-    final = final_files().get(source.example) if with_final and not source.final_share else None
-    if source.example != UPLOAD and final is None:
-        return example_task(source)
-    own, key = st.session_state.setdefault("tasks", LRUCache(3)), (table_of(source), source, final)
-    if key not in own:
-        task = _built(table_of(source), source)
-        own[key] = task if final is None else with_final_table(task, final)
-    return own[key]
+def unusable_settings(view: View, task: Task) -> dict[str, str]:
+    """The settings that name a column or a class that the task cannot serve, each with the reason."""
+    checks: dict[str, Callable[[Any], object]] = {
+        "plan.column": lambda name: find_column(task.frame, name),
+        "recipe.weights": lambda weights: class_weights(weights, task.labels, task.counts),
+        **dict.fromkeys(
+            ("recipe.weight_column", "goal.miss_column", "goal.alarm_column"), lambda it: amounts(task.frame, it)
+        ),
+    }
+    reasons = {}
+    for path in checks.keys() & state.table_settings(view).keys():
+        try:
+            checks[path](attrgetter(path)(view))
+        except ImbcoreError as error:
+            reasons[path] = str(error)
+    return reasons
+
+
+def fitted_to(view: View, task: Task) -> View:
+    """The view without settings that the task cannot serve, and on its validation unless another was chosen."""
+    for path, reason in unusable_settings(view, task).items():
+        state.notify(f"{reason} That setting fell back to its default.")
+        view = links.changed(view, state.cleared([path, *["plan.kind", "plan_chosen"] * (path == "plan.column")]))
+    own = task.validation
+    if view.plan_chosen or view.plan.kind == "split" or (view.plan.kind, view.plan.column) == (own.kind, own.column):
+        return view
+    folds = min(view.plan.folds, own.folds) if own.folds < Validation().folds else view.plan.folds
+    return replace(view, plan=replace(view.plan, kind=own.kind, column=own.column, folds=folds))
 
 
 def change(changes: state.Changes) -> None:
-    """Change how the task is made, unless that gives no task: then nothing changes, and a message says why."""
+    """Change how the task is made or split, unless that cannot work: then nothing changes, and a message says why."""
+    old = state.view().source
     try:
-        new = links.changed(state.view(), changes)
-        task_of(new.source)
-        state.show(new)
+        new = state.edited(changes)
+        if old.final_share and "source.final_share" not in changes and not new.source.final_rows:
+            drawn = old.final_choices or old.choices
+            new = links.changed(new, {"source.final_choices": None if drawn == new.source.choices else drawn})
+        task = task_of(new.source)
+        if "plan.column" in changes:
+            splits(task, new.plan)
+        state.show(pinned(new, task, state.get().workspace))
     except ImbcoreError as error:
         state.notify(str(error))
 
 
+def pinned(view: View, task: Task, space: Workspace) -> View:
+    """An upload's view holds its final rows themselves. A new final test set goes into the log."""
+    if task.final:
+        space.log.add(task, "drawn", task.final.source)
+    if view.source.example != UPLOAD or view.source.final_rows or not view.source.final_share:
+        return view
+    view = links.changed(view, {"source.final_rows": final_rows(task), "source.final_choices": None})
+    space.tasks[view.source, None] = task
+    return view
+
+
 def switch_to(source: Source, settings: state.Changes | None = None) -> None:
     """Leave behind what belongs to the present table."""
-    st.session_state.pop("unread", None)
+    state.get().refused = None
     old = state.cleared([*state.table_settings(state.view()), "threshold"])
     state.update({**old, "source": source, **(settings or {})})
 
 
 def choose_example(example: str) -> None:
     """A table comes back as it was left."""
-    if last := state.last_views().get(example):
+    if last := state.get().workspace_of(example).last_view:
         switch_to(last.source, state.table_settings(last))
     else:
         switch_to(Source(example, choices=examples()[example].choices))
-
-
-def upload(name: str, contents: bytes, options: ReadOptions) -> None:
-    """Take a file as the visitor's table. One that gives no task replaces nothing, and waits for other options."""
-    try:
-        table = read_table(contents, name, options)
-        task, kept = _set_up_as_before(table)
-    except ImbcoreError as error:
-        st.session_state["unread"] = Unread(name, contents, options, str(error))
-        return
-    final = final_files().pop(UPLOAD, None)
-    state.upload_history().clear()
-    st.session_state.update(upload=table, tasks=LRUCache(3))
-    source = kept.source if kept else Source(UPLOAD)
-    st.session_state["tasks"][table, source, None] = task
-    switch_to(source, state.table_settings(kept or View()))
-    if kept and final:
-        _use_final_table(final)
-
-
-def _set_up_as_before(table: Table) -> tuple[Task, View | None]:
-    """The same file read again, or one with the same columns, keeps the last upload's settings if they fit."""
-    last, old = state.last_views().get(UPLOAD), st.session_state.get("upload")
-    if last and (old is None or old.name == table.name or set(old.frame) == set(table.frame)):
-        try:
-            for path in state.table_settings(last).keys() & set(state.COLUMN_PATHS):
-                find_column(table.frame, attrgetter(path)(last))
-            return _built(table, last.source), last
-        except ImbcoreError:
-            task = _built(table, Source(UPLOAD))
-            state.notify("The earlier target, columns, validation and final test set do not fit, and were reset.")
-            return task, None
-    return _built(table, Source(UPLOAD)), None
-
-
-def use_final_file(name: str, contents: bytes) -> None:
-    _use_final_table(Table(name, pd.DataFrame(), source=contents))  # It is read by the first table's options.
-
-
-def _use_final_table(table: Table) -> None:
-    source = replace(state.view().source, final_share=0.0)
-    try:
-        with_final_table(task_of(source, with_final=False), table)
-    except ImbcoreError as error:
-        state.notify(str(error))
-        return
-    final_files()[source.example] = table
-    state.update({"source": source})

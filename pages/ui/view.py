@@ -1,20 +1,24 @@
-"""Everything that a visitor has chosen. It follows them across pages, and is what a link holds."""
+"""Everything that a visitor has chosen. It follows them across pages, and is what a link or a project holds."""
 
 from dataclasses import dataclass, field, replace
 
-from imbcore import Goal, ImbcoreError, Recipe, Validation
+from imbcore import Goal, ImbcoreError, ReadOptions, Recipe, Validation
 from imbcore.data.generated import Shape
 from imbcore.data.task import Choices
+from imbcore.evaluation.network_training import NetworkGrid
 from imbcore.evaluation.study import Study
 from imbcore.options import within
-from imbcore.techniques.goals import AIMS, COMPARABLE
 
 UPLOAD = "upload"
 
 
 @dataclass(frozen=True)
 class Source:
-    """Which rows the task is made of."""
+    """Which rows the task is made of.
+
+    A final share is drawn once. `final_rows` holds the result; a link to an example holds instead the
+    `final_choices` under which it was drawn, where those have changed since.
+    """
 
     example: str = "fraud"
     shape: Shape = field(default_factory=Shape)
@@ -22,6 +26,10 @@ class Source:
     final_share: float = 0.0
     final_plan: Validation = field(default_factory=Validation)
     sample: int | None = None
+    options: ReadOptions = field(default_factory=ReadOptions)
+    final_choices: Choices | None = None
+    final_rows: tuple[int, ...] = ()
+    final_file: bool = False
 
     def __post_init__(self) -> None:
         if self.final_share and not within(self.final_share, 0.05, 0.5):
@@ -32,7 +40,10 @@ class Source:
 
 @dataclass(frozen=True)
 class View:
-    """`threshold` is None until the visitor chooses one."""
+    """`threshold` is None until something sets it, and `threshold_from` says what did.
+
+    Until `plan_chosen`, the plan's kind and column follow the table's own validation.
+    """
 
     source: Source = field(default_factory=Source)
     recipe: Recipe = field(default_factory=Recipe)
@@ -40,7 +51,9 @@ class View:
     goal: Goal = field(default_factory=Goal)
     study: Study = field(default_factory=Study)
     threshold: float | None = None
-    metric: str = "f1"
+    threshold_from: str = "hand"
+    plan_chosen: bool = field(default=False, compare=False)
+    grid: NetworkGrid = field(default_factory=NetworkGrid)
     twin: bool = False
     large: bool = False
     lesson: str | None = None
@@ -52,18 +65,19 @@ class View:
         # Just above 1 flags no one, even where some scores are exactly 1.
         if self.threshold is not None and not within(self.threshold, 0, 1.001):
             raise ImbcoreError("The threshold must be a number from 0 to 1.")
-        if self.metric not in COMPARABLE or self.goal.aim not in AIMS:
-            raise ImbcoreError("That metric or goal cannot be used here.")
+        if self.threshold_from not in ("hand", "goal", "compare"):
+            raise ImbcoreError("A threshold is set by hand, by the goal or on the Compare page.")
+        added = tuple(map(self._with_goal, self.study.added))
+        vars(self).update(recipe=self._with_goal(self.recipe), study=replace(self.study, added=added))
 
-    @property
-    def judged_by(self) -> Goal:
-        """The Compare page's metric, with the beta or the costs that it needs and nothing else."""
-        return replace(self.goal, aim="cost") if self.metric == "cost" else Goal(self.metric, beta=self.goal.beta)
+    def _with_goal(self, recipe: Recipe) -> Recipe:
+        """There is one goal, so a recipe that is tuned for F-beta or for cost takes its beta and its costs."""
+        return replace(recipe, tune_for=self.goal.for_metric(recipe.tune_goal.aim)) if recipe.tune else recipe
 
     @property
     def cut(self) -> float:
         return 0.5 if self.threshold is None else self.threshold
 
 
-# A first visit shows a remedy at work, since two identical matrices would teach nothing.
+# A first visit shows a technique at work, since two identical matrices would teach nothing.
 OPENING = View(recipe=Recipe("smote"))

@@ -12,7 +12,7 @@ STEPS = [(lesson, number) for lesson in lessons().values() for number in range(1
 
 
 def test_there_are_ten_lessons_and_three_case_studies():
-    assert [bool(lesson.table_shape) for lesson in lessons().values()] == [False] * 10 + [True] * 3
+    assert [lesson.is_case_study for lesson in lessons().values()] == [False] * 10 + [True] * 3
 
 
 @pytest.mark.parametrize(("lesson", "number"), STEPS, ids=[f"{lesson.id}-{number}" for lesson, number in STEPS])

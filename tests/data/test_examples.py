@@ -48,13 +48,13 @@ def test_a_download_is_checked_against_its_hash_and_cached(tmp_path, monkeypatch
     with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         address = f"http://127.0.0.1:{server.server_port}/t.csv"
-        altered = examples.RemoteFile("t.csv", address, "0" * 64)
+        altered = examples.RemoteFile("t.csv", address, "0" * 64, (0, 0, 0))
         with pytest.raises(imbcore.ImbcoreError, match="not the expected file"):
             altered.download()
         with pytest.raises(imbcore.ImbcoreError, match="could not be reached"):
-            examples.RemoteFile("gone.csv", address + ".gone", "0" * 64).download()
+            examples.RemoteFile("gone.csv", address + ".gone", "0" * 64, (0, 0, 0)).download()
         assert altered.path() is None
-        remote = examples.RemoteFile("t.csv", address, hashlib.sha256(contents).hexdigest())
+        remote = examples.RemoteFile("t.csv", address, hashlib.sha256(contents).hexdigest(), (0, 0, 0))
         remote.download()
         server.shutdown()
     assert remote.path().read_bytes() == contents

@@ -4,7 +4,7 @@ import pytest
 import imbcore
 from imbcore import ImbcoreError, Recipe, Task, Validation
 from imbcore.evaluation.cross_validation import training_set
-from imbcore.evaluation.network_training import PRESETS, NetworkGrid, grid_search, train_in_view
+from imbcore.evaluation.network_training import PRESETS, NetworkGrid, Trainer, grid_search
 from imbcore.summaries.networks import describe_training
 from tests import tables
 
@@ -14,7 +14,7 @@ def network(sampler="none", **options):
 
 
 def trained(task, recipe):
-    return list(train_in_view(task, recipe, Validation()))[-1]
+    return list(Trainer(task, recipe, Validation()).run())[-1]
 
 
 def test_validation_rows_are_split_off_before_resampling():

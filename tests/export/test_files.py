@@ -7,9 +7,9 @@ import pytest
 
 import imbcore
 from imbcore import Goal, ImbcoreError, Recipe, Task
-from imbcore.evaluation.decision import FinalTest, look_at_final
 from imbcore.export.csv import csv_bytes
-from pages.ui.decide.downloads import scores_table
+from imbcore.export.log import Event, Log
+from pages.ui.decide.exports import scores_table
 from tests import tables
 
 
@@ -39,10 +39,10 @@ def test_the_report_tells_the_whole_story_and_holds_no_markup_of_the_users():
     task = Task.from_table(frame.assign(label=frame.label.map({0: "ok", 1: "</script><b>bad"})))
     task = imbcore.set_aside(task, 0.2)
     decision, compared = (imbcore.decide(task, Recipe("smote"), Goal("cost")), imbcore.compare(task, [Recipe("smote")]))
-    final = FinalTest(
-        looks := tuple(look_at_final(task, decision, at) for at in (0.123, decision.threshold)), True, looks[1]
-    )
-    page = imbcore.report(task, decision, compared, tried=["Tomek <i>"], final=final)
+    log = Log([Event("tried", "Tomek <i>"), Event("stopped", "Comparing")])
+    for at in (0.123, decision.threshold):
+        log.add(task, "look", f"At threshold {at}", str(at), (1, 2, 3, 4, 0))
+    page = imbcore.report(task, decision, compared, log=log, look=log.events[-1])
     body = page.partition("</head>")[2]
     assert not any(markup in body for markup in ("<img", "<b>bad", "<i>", "<script src"))
     for told in (

@@ -3,7 +3,8 @@
 Each test is run on another class too, since coarse or clumped columns can pass it by chance.
 """
 
-from collections.abc import Callable
+from collections.abc import Iterable
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -29,20 +30,19 @@ def find_made_rows(numbers: pd.DataFrame, y: Array, copies: Array | None) -> tup
     repeated = np.bincount(y, repeats) / counts
     # The largest class was grown only if another is about as large.
     suspects = [c for c, n in enumerate(counts) if FEWEST_ROWS <= n <= 2 * np.delete(counts, c).max()]
-    columns = [name for name, values in numbers.items() if suspects and distinct(values, 10) > 10][:MOST_COLUMNS]
+    columns = _measurements(numbers)
 
     def points(label: int, most: int | None = None) -> tuple[Array, Array]:
         rows = np.flatnonzero((y == label) & ~repeats & ~made)
         rows = rows if most is None else np.random.default_rng(0).choice(rows, min(most, len(rows)), replace=False)
-        X = numbers.iloc[rows][columns].to_numpy(dtype=float)
-        return rows, np.where(np.isnan(X), np.nan_to_num(np.fmax.reduce(X, axis=0)), X).clip(-1e30, 1e30)
+        return rows, _as_points(numbers[columns].iloc[rows])
 
     for label in suspects:
         others = [c for c in np.argsort(-counts)[:4] if c != label and counts[c] >= FEWEST_ROWS]
         if repeated[label] > max(0.3, 3 * repeated[counts >= FEWEST_ROWS].min() + 0.05):
             methods[label] = "copying"
         elif len(columns) >= 2 and others and len((own := points(label))[0]) >= FEWEST_ROWS:
-            controls = [points(other, max(len(own[0]), 500))[1] for other in others]
+            controls = [points(other, min(5 * CHUNK, 20 * len(own[0])))[1] for other in others]
             if found := _test_class(own[1], [X for X in controls if len(X) >= FEWEST_ROWS]):
                 made[own[0][found[0]]], methods[label] = True, found[1]
         made |= repeats & (y == label) & (label in methods)
@@ -50,8 +50,7 @@ def find_made_rows(numbers: pd.DataFrame, y: Array, copies: Array | None) -> tup
 
 
 def _test_class(X: Array, controls: list[Array]) -> tuple[Array, str] | None:
-    def stands_out(share: float, least: float, measure: Callable[[Array], float]) -> bool:
-        others = (measure(control[: max(len(X), 200)]) for control in controls)
+    def stands_out(share: float, least: float, others: Iterable[float]) -> bool:
         return share > least and any(share > min(3 * it + 0.05, it + 0.35) for it in others)
 
     for control in controls:
@@ -59,9 +58,11 @@ def _test_class(X: Array, controls: list[Array]) -> tuple[Array, str] | None:
             return marks, "SMOTE or copying with noise"
     # Among values with few digits, up to a fifth of real rows lie on such a line by chance.
     is_coarse = (_in_last_digits(X).std(axis=0) > 500).sum() < 3
-    if stands_out(_share_between(X), 0.4 if is_coarse else 0.1, _share_between):
+    if stands_out(
+        _share_between(X), 0.4 if is_coarse else 0.1, (_share_between(it[: max(len(X), 200)]) for it in controls)
+    ):
         return _blends(X), "SMOTE or a relative of it"
-    if stands_out((marks := _near_copies(X)).mean(), 0.1, lambda it: _near_copies(it).mean()):
+    if stands_out((marks := _repeats(_clumps(X))).mean(), 0.1, (_repeats(_clumps(it)).mean() for it in controls)):
         return marks, "copying with noise"
     return None
 
@@ -83,7 +84,7 @@ def _extra_digits(X: Array, control: Array) -> Array:
         len(np.unique(it[at])) > max(15, 0.05 * len(X), at.sum() / 3)
         for it, at in zip(values.T, is_finer.T, strict=True)
     ]
-    marks = is_finer[:, varied].any(axis=1)
+    marks = np.asarray(is_finer[:, varied].any(axis=1))
     # One finer column may be a finer instrument; a class with no coarse row at all comes from another source.
     return marks & (sum(varied) >= 2 and 0.1 * len(X) < marks.sum() <= len(X) - 5)
 
@@ -154,27 +155,49 @@ def _blends(X: Array) -> Array:
     return ~np.isin(np.arange(len(X)), left)
 
 
-def _near_copies(X: Array) -> Array:
-    """Marks all but one row of each tight clump, if the rows fall into many clumps that lie well apart."""
-    none = np.zeros(len(X), dtype=bool)
-    if (X := X[:, (X % 1 > 0).any(axis=0)]).shape[1] < 3:  # Noise leaves no column of whole numbers.
+def _repeats(blocks: Array) -> Array:
+    return pd.Series(blocks).duplicated().to_numpy()
+
+
+def find_near_copies(numbers: pd.DataFrame, is_rare: Array) -> Array | None:
+    """A block number for each row, if the rows of every class come in tight clumps, as repeated measurements do."""
+    columns = _measurements(numbers)
+    if len(columns) < 3 or not _repeats(_clumps(_as_points(numbers[is_rare][columns]))).any():
+        return None
+    return blocks if _repeats(blocks := _clumps(_as_points(numbers[columns]))).mean() > 0.3 else None
+
+
+def _measurements(numbers: pd.DataFrame) -> list[str]:
+    return list(islice((name for name, values in numbers.items() if distinct(values, 10) > 10), MOST_COLUMNS))
+
+
+def _as_points(numbers: pd.DataFrame) -> Array:
+    X = numbers.to_numpy(dtype=float)
+    return np.where(np.isnan(X), np.nan_to_num(np.fmax.reduce(X, axis=0)), X).clip(-1e30, 1e30)
+
+
+def _clumps(X: Array) -> Array:
+    """A number for each row, shared within a clump if the rows fall into many tight clumps that lie well apart."""
+    none = np.arange(len(X))
+    if (X := X[:, (X % 1 > 0).any(axis=0)]).shape[1] < 3 or not FEWEST_ROWS <= len(
+        X
+    ) <= 10 * CHUNK:  # Noise leaves no column of whole numbers.
         return none
     Z = _standardised(X)
     nearest = _neighbours(Z, slice(None, None, 1 + len(Z) // PROBES), 1)[0]
     close = np.quantile(nearest, 0.25)
-    if not 0 < close < 0.2 * np.sqrt(Z.shape[1]) or len(Z) > 10 * CHUNK:
+    if not 0 < close < 0.2 * np.sqrt(Z.shape[1]):
         return none
     distances, found = _neighbours(Z, slice(None), 8)
     for reach in (6 * close, 4 * close, 2.8 * close, 2 * close):
         rows, at = np.nonzero(distances < reach)
         links = sparse.coo_matrix((np.ones(len(rows)), (rows, found[rows, at])), (len(Z),) * 2)
-        _, firsts, sizes = np.unique(
-            connected_components(links, directed=False)[1], return_index=True, return_counts=True
-        )
+        blocks = connected_components(links, directed=False)[1]
+        _, firsts, sizes = np.unique(blocks, return_index=True, return_counts=True)
         twins = np.flatnonzero(distances[:, 0] < reach)
         # Noise changes every value, whereas real rows that are close often share some.
         is_noise = len(twins) > FEWEST_ROWS and (X[twins] == X[found[twins, 0]]).mean() < 0.3
         is_clumped = is_noise and (sizes > 1).sum() >= 8 and sizes.max() < 0.25 * len(Z)
         if is_clumped and np.median(_neighbours(Z[firsts], slice(None), 1)[0]) > max(1.8 * reach, 5 * close):
-            return ~np.isin(np.arange(len(Z)), firsts)
+            return blocks
     return none

@@ -12,11 +12,11 @@ from imbcore.data.checks.findings import LEFT_OUT, Finding
 from imbcore.data.checks.groups import find_group_key
 from imbcore.data.checks.identifiers import is_identifier
 from imbcore.data.checks.leaks import find_leaks
-from imbcore.data.checks.oversampling import find_made_rows
+from imbcore.data.checks.oversampling import find_made_rows, find_near_copies
 from imbcore.data.checks.signal import Signal
 from imbcore.data.checks.time import find_time_column
 from imbcore.data.labels import distinct
-from imbcore.data.splitters import Splitter
+from imbcore.data.splitters import Splitter, join_blocks
 from imbcore.data.table import Kind
 from imbcore.data.target import Classes
 from imbcore.data.validation import Validation
@@ -60,6 +60,10 @@ class Screening:
         raise ImbcoreError(f"No column is left for the model to learn from.{why} It needs one that describes the rows.")
 
     @property
+    def numbers(self) -> pd.DataFrame:
+        return self.frame[[name for name, kind in self.kinds.items() if kind == "number"]]
+
+    @property
     def rare(self) -> int:
         """The class that a leak would give away."""
         counts, positive = np.bincount(self.y), self.classes.positive
@@ -84,6 +88,8 @@ class Screening:
             self._drop_conflicts()
         if (features, size) != (self.features, len(self.y)):
             self.copies, about_copies = find_copies(self.frame[self.features], self.y)
+        if not any(it.code in ("group", "oversampled") for it in self.findings):
+            about_copies += self._join_near_copies()
         self.findings += about_copies
         self.copies = self.copies if copies_together else None
         self._choose_validation()
@@ -105,8 +111,7 @@ class Screening:
         ]
 
     def _check_oversampling(self, drop: bool) -> None:
-        numbers = self.frame[[name for name, kind in self.kinds.items() if kind == "number"]]
-        made, methods = find_made_rows(numbers, self.y, self.copies)
+        made, methods = find_made_rows(self.numbers, self.y, self.copies)
         if not made.any():
             return
         counts, code, names = np.bincount(self.y[made]), self.classes.positive, self.classes.names
@@ -140,6 +145,16 @@ class Screening:
                 "row's neighbours in time, which it cannot do for the future. It must be validated by time."
             )
             self.findings.append(Finding("time", (time,), message))
+
+    def _join_near_copies(self) -> list[Finding]:
+        if (blocks := find_near_copies(self.numbers, self.y == self.rare)) is None:
+            return []
+        self.copies = blocks if self.copies is None else join_blocks(blocks, self.copies)
+        message = (
+            f"The {counted(len(blocks), 'row')} fall into {counted(blocks.max() + 1, 'tight clump')}, like repeated "
+            "measurements of one thing. A model would recognise a row's near twins, unless they stay in one fold."
+        )
+        return [Finding("copies", (), message)]
 
     def _drop_conflicts(self) -> None:
         if not (clash := in_conflict(equal_rows(self.frame[self.features]), self.y)).any():

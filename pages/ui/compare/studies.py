@@ -11,17 +11,19 @@ from streamlit.delta_generator import DeltaGenerator
 from imbcore import MODELS, SAMPLERS, Goal, Recipe, Task, Validation, learning_curve, sweep
 from imbcore.evaluation import sweeps
 from imbcore.evaluation.comparison import BESIDE, Comparison, compare_stepwise
+from imbcore.evaluation.cross_validation import finished_run
 from imbcore.evaluation.study import STUDIES, WEIGHTINGS
 from imbcore.figures import compared, curves
 from imbcore.figures.style import REMEDIES
-from imbcore.metrics import METRICS, OVER_ALL_THRESHOLDS
+from imbcore.metrics import MACRO, METRICS, OVER_ALL_THRESHOLDS
 from imbcore.summaries.comparisons import describe_learning, describe_sweep
+from imbcore.summaries.decisions import describe_goal
 from imbcore.techniques.goals import COMPARABLE, GOAL_OPTIONS
 from imbcore.techniques.resampling import TUNABLE
-from pages.ui import controls, jobs, journal, state
+from pages.ui import controls, jobs, state, widgets
 from pages.ui.charts import chart
-from pages.ui.state import bound, control
 from pages.ui.text import aside, plain, say
+from pages.ui.widgets import bound, control
 
 CUSTOM = "Your own"
 VERDICT_COLOURS = {
@@ -35,14 +37,14 @@ VERDICT_COLOURS = {
 
 def chooser(task: Task) -> None:
     view = state.view()
-    preset = next((name for name, study in STUDIES.items() if study == view.study), CUSTOM)
+    preset = next((name for name, study in STUDIES.items() if study == replace(view.study, added=())), CUSTOM)
     about = "The Lab's recipe, each model untouched and the majority guess are always included."
     bound(
         st.selectbox,
         "Recipes",
         "preset",
         preset,
-        lambda new: state.update({"study": STUDIES.get(new, view.study)}),
+        lambda new: state.update({"study": replace(STUDIES.get(new, view.study), added=view.study.added)}),
         options=list(dict.fromkeys([*STUDIES, preset])),
         help=about,
     )
@@ -56,12 +58,19 @@ def chooser(task: Task) -> None:
         wrap=True,
         select_all=False,
     )
-    metrics = {name: METRICS[name].label for name in COMPARABLE}
-    state.menu("Judge by", "metric", view.metric, metrics, METRICS[view.metric].meaning)
-    if view.metric == "f_beta":
+    aim = view.goal.metric.aim
+    metrics = {
+        name: METRICS[name].label for name in COMPARABLE if name not in MACRO or len(task.classes) > 2 or name == aim
+    }
+    widgets.menu("Judge by", "goal.aim", aim, metrics, METRICS[aim].meaning)
+    if aim != view.goal.aim:
+        aside(f"Your goal on the Decide page is {describe_goal(view.goal)}, which is no single metric.")
+    if aim == "f_beta":
         controls.fields("goal", GOAL_OPTIONS, "beta")
-    if view.metric == "cost":
+    if aim == "cost":
         controls.costs(task)
+    if view.study.added:
+        st.button("Remove the added recipes", on_click=state.update, args=({"study.added": ()},))
     with st.expander("Choose your own", expanded=preset == CUSTOM):
         control(
             st.multiselect,
@@ -88,8 +97,8 @@ def chooser(task: Task) -> None:
 
 def _take(comparison: Comparison, recipe: Recipe, page: str) -> None:
     outcome = comparison.scored.get(recipe) if page == "lab" else None
-    state.update({"recipe": recipe, "threshold": outcome.means["threshold"] if outcome else None})
-    st.session_state["go to"] = page
+    state.update({"recipe": recipe, "threshold": outcome and outcome.means["threshold"], "threshold_from": "compare"})
+    state.get().next_page = page
 
 
 def onwards(comparison: Comparison) -> None:
@@ -179,7 +188,7 @@ def overlaid_curves(comparison: Comparison) -> None:
 
 
 def tuning(task: Task, recipe: Recipe, plan: Validation) -> None:
-    sampler, judged = SAMPLERS[recipe.sampler], state.view().judged_by
+    sampler, judged = SAMPLERS[recipe.sampler], state.view().goal.metric
     settings = ["ratio"] * sampler.takes_ratio + ["grow"] * sampler.takes_factor + ["weights"]
     about = "Sweeps the Lab's recipe. For the ratio or the growth factor, pick a sampler there."
     setting = st.segmented_control(
@@ -191,15 +200,17 @@ def tuning(task: Task, recipe: Recipe, plan: Validation) -> None:
         help=about,
     )
     assert setting is not None
-    start = recipe.baseline if setting == "weights" else recipe
-    sweep_and_read(task, start, setting, plan, judged)
-    journal.of(task).note(task, sweeps.sweep_recipes(task, start, setting).values())
-    tuned = replace(start, tune=setting, tune_for="f1" if judged.aim == "cost" else judged.aim)
+    sweep_and_read(task, recipe, setting, plan, judged)
+    state.record_tried(
+        task, [it for it in sweeps.sweep_recipes(task, recipe, setting).values() if finished_run(task, it, plan)]
+    )
+    tuned, added = replace(recipe, tune=setting, tune_for=judged), state.view().study.added
     st.button(
         plain(f"Add to the table: {tuned.technique}"),
         on_click=state.update,
-        args=({"recipe": tuned},),
-        help="Chooses the value by three inner folds, and scores it on the outer ones. It becomes the Lab's recipe.",
+        args=({"study.added": tuple(dict.fromkeys([*added, tuned]))},),
+        disabled=tuned in added,
+        help="Chooses the value by three inner folds, and scores it on the outer ones.",
     )
 
 

@@ -8,9 +8,12 @@ from typing import Any
 import streamlit as st
 
 from imbcore import Table
-from pages.ui import state, tables
-from pages.ui.state import bound
+from imbcore.data.table import ReadOptions
+from imbcore.export.project import File, is_project
+from pages.ui import uploads, widgets
+from pages.ui.state import Refused
 from pages.ui.text import aside
+from pages.ui.widgets import bound
 
 # The keys are the names that Python's codecs give themselves.
 ENCODINGS = {
@@ -42,21 +45,35 @@ READING_MENUS: dict[str, tuple[str, Mapping[Any, str]]] = {
 AUTOMATIC = "automatic"
 
 
-def options(file: Table | tables.Unread) -> None:
+def another_try(refused: Refused) -> None:
+    """What can be changed about a file that was not taken."""
+    if is_project(refused.file.contents):
+        return
+    if (table := refused.table) is not None:
+        st.dataframe(table.frame.head(5), hide_index=True)
+        take = partial(uploads.take_table, refused.file, refused.options)
+        named: dict[str, Any] = {"index": None, "width": 320, "help": "The column that holds each row's class."}
+        bound(
+            st.selectbox, "Choose its target yourself", "refused target", None, take, options=list(table.frame), **named
+        )
+    options(refused.file, refused.options, table)
+
+
+def options(file: File, given: ReadOptions, table: Table | None) -> None:
     def read_again(name: str, value: Any) -> None:
-        tables.upload(file.name, file.source, replace(file.options, **{name: None if value == AUTOMATIC else value}))
+        uploads.take_table(file, replace(given, **{name: None if value == AUTOMATIC else value}))
 
     menus = dict(READING_MENUS)
-    if isinstance(file, Table) and file.sheets:
-        menus = {"sheet": ("Sheet", {name: name for name in file.sheets}), **menus}
+    if table and table.sheets:
+        menus = {"sheet": ("Sheet", {name: name for name in table.sheets}), **menus}
 
     def menu(name: str, label: str, choices: Mapping[Any, str]) -> None:
-        decided = getattr(file.decided, name) if isinstance(file, Table) else None
-        chosen = AUTOMATIC if getattr(file.options, name) is None else getattr(file.options, name)
+        decided = getattr(table.decided, name) if table else None
+        chosen = AUTOMATIC if getattr(given, name) is None else getattr(given, name)
         found = f" ({choices.get(decided, decided)})" if chosen == AUTOMATIC and decided is not None else ""
         names = {AUTOMATIC: f"Automatic{found}", **choices}
         about = "Change this only if the preview looks wrong."
-        state.menu(label, f"read {name}", chosen, names, about, partial(read_again, name))
+        widgets.menu(label, f"read {name}", chosen, names, about, partial(read_again, name))
 
     with st.container(horizontal=True):
         for name, (label, choices) in menus.items():
@@ -66,7 +83,7 @@ def options(file: Table | tables.Unread) -> None:
             st.number_input,
             "Header row",
             "read header",
-            file.options.header_row,
+            given.header_row,
             partial(read_again, "header_row"),
             min_value=0,
             step=1,
@@ -76,5 +93,5 @@ def options(file: Table | tables.Unread) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         with st.container(width=280):
             menu("encoding", "Encoding", ENCODINGS)
-        if isinstance(file, Table) and file.decoded_words:
-            aside(f"Read as: {', '.join(file.decoded_words)}. If these look wrong, choose another encoding.")
+        if table and table.decoded_words:
+            aside(f"Read as: {', '.join(table.decoded_words)}. If these look wrong, choose another encoding.")

@@ -11,12 +11,14 @@ from imbcore.cache import results
 from imbcore.data.checks.findings import Finding
 from imbcore.data.profile import summarise
 from imbcore.data.schema import guess_kind
-from imbcore.data.table import KINDS
+from imbcore.data.table import KINDS, Kind
 from imbcore.data.task import FILLS
+from imbcore.summaries.tables import ALL_CLEAR
+from imbcore.techniques.recipe import preprocessing_of
 from pages.ui import state, tables
-from pages.ui.state import bound
 from pages.ui.text import plain
 from pages.ui.view import UPLOAD
+from pages.ui.widgets import bound
 
 
 def choice(widget: Any, label: str, name: str, **named: Any) -> None:
@@ -25,13 +27,18 @@ def choice(widget: Any, label: str, name: str, **named: Any) -> None:
     bound(widget, label, f"choice {name}", value, lambda new: tables.change({f"source.choices.{name}": new}), **named)
 
 
+def new_target(name: str) -> dict[str, Any]:
+    """The changes that make it the target, and drop whatever was about the old one's classes."""
+    settings = state.table_settings(state.view())
+    lost = [path for path, value in settings.items() if path in ("recipe.weights", "study.added") or value == name]
+    lost += ["plan.kind", "plan_chosen"] * ("plan.column" in lost)
+    lost += ["threshold", *(f"source.choices.{it}" for it in ("positive", "one_vs_rest", "relabel"))]
+    return {"source.choices.target": name} | state.cleared(lost)
+
+
 def target_and_class(task: Task) -> None:
     def retarget(name: str) -> None:
-        changes = {"source.choices.target": name, "source.choices.positive": None, "source.choices.one_vs_rest": False}
-        settings = state.table_settings(state.view())
-        lost = [path for path, value in settings.items() if path == "recipe.weights" or value == name]
-        lost += ["plan.kind", "source.final_plan"] * ("plan.column" in lost)
-        tables.change(changes | state.cleared([*lost, "threshold"]))
+        tables.change(new_target(name))
 
     about = "The column that holds each row's class."
     bound(st.selectbox, "Target", "target", task.target, retarget, options=list(task.frame.columns), help=about)
@@ -52,7 +59,7 @@ def target_and_class(task: Task) -> None:
 
     def leave_out(names: list[str]) -> None:
         _set_kinds(
-            _in_use(task, [it for it in left_out if it not in names])
+            own_kinds(task, [it for it in left_out if it not in names])
             | dict.fromkeys(set(names) - set(left_out), "ignored")
         )
 
@@ -70,8 +77,9 @@ def target_and_class(task: Task) -> None:
     )
 
 
-def _in_use(task: Task, names: list[str] | tuple[str, ...]) -> dict[str, str]:
-    return {name: guess_kind(task.table.frame[name]) for name in names}
+def own_kinds(task: Task, names: list[str] | tuple[str, ...]) -> dict[str, Kind]:
+    declared = {name: kind for name, kind in task.table.kinds.items() if kind != "ignored"}
+    return {name: declared.get(name) or guess_kind(task.table.frame[name]) for name in names}
 
 
 def _set_kinds(kinds: Mapping[str, Any]) -> None:
@@ -81,8 +89,19 @@ def _set_kinds(kinds: Mapping[str, Any]) -> None:
 def _action(task: Task, finding: Finding) -> tuple[str, str, dict[str, Any]] | None:
     """What is being done about a finding, the label of the button that changes that, and the change."""
     choices, kinds = task.choices, "source.choices.kinds"
+    if finding.code in ("target_guess", "time", "odd_labels"):
+        follows = finding.code == "time" and (state.view().plan.kind, state.view().plan.column) == (
+            "time",
+            *finding.columns,
+        )
+        return "By time" if follows else "Check", "", {}
+    if finding.code == "leaky_gaps" and finding.columns[0] in preprocessing_of(task).hidden_gaps:
+        return "Gaps hidden", "Use anyway", {kinds: choices.kinds.merged(own_kinds(task, finding.columns))}
+    if finding.code == "oversampled":
+        said = ("Left out", "Put back") if choices.copies_together else ("In use", "Leave out")
+        return *said, {"source.choices.copies_together": not choices.copies_together}
     if finding.columns and all(task.kinds[name] == "ignored" for name in finding.columns):
-        return "Left out", "Use anyway", {kinds: choices.kinds.merged(_in_use(task, finding.columns))}  # type: ignore[arg-type]
+        return "Left out", "Use anyway", {kinds: choices.kinds.merged(own_kinds(task, finding.columns))}
     if finding.columns:
         return "In use", "Leave out", {kinds: choices.kinds.merged(dict.fromkeys(finding.columns, "ignored"))}
     if finding.code == "copies":
@@ -105,11 +124,16 @@ def _action(task: Task, finding: Finding) -> tuple[str, str, dict[str, Any]] | N
 
 def findings(task: Task) -> None:
     if not task.findings:
-        st.success("No identifiers, constant columns, leaks or copied rows were found.", icon=":material/check_circle:")
+        st.success(ALL_CLEAR, icon=":material/check_circle:")
     for number, finding in enumerate(task.findings):
         status, label, changes = _action(task, finding) or ("Noted", "", {})
         badge, text, action = st.columns([1.2, 8, 1.8], vertical_alignment="center")
-        badge.badge(status, color="green" if status in ("Left out", "Kept together", "Repeated") else "orange")
+        badge.badge(
+            status,
+            color="green"
+            if status in ("Left out", "Kept together", "Repeated", "By time", "Gaps hidden")
+            else "orange",
+        )
         text.markdown(plain(finding.message))
         if label:
             action.button(

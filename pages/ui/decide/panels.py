@@ -1,6 +1,7 @@
 """The Decide page's pieces: the goal, how sure the result is, where it fails, and the final test."""
 
 from dataclasses import replace
+from urllib.parse import urlencode
 
 import pandas as pd
 import streamlit as st
@@ -8,15 +9,19 @@ import streamlit as st
 from imbcore import Goal, Recipe, Task, Validation, compare
 from imbcore.evaluation import decision as figures
 from imbcore.evaluation.comparison import repeat_if_few, with_baselines
+from imbcore.evaluation.cross_validation import finished_run
 from imbcore.evaluation.decision import Decision
+from imbcore.evaluation.deployment import final_curve
+from imbcore.export.log import Event
 from imbcore.figures.threshold_scale import threshold_text
-from imbcore.metrics import Counts
+from imbcore.metrics import METRICS, Counts
 from imbcore.summaries.comparisons import describe_verdict
-from imbcore.summaries.decisions import describe_final_test, describe_look
-from imbcore.techniques.goals import AIMS, COMPARABLE, GOAL_OPTIONS
+from imbcore.summaries.decisions import describe_look
+from imbcore.techniques.goals import AIMS, GOAL_OPTIONS
 from imbcore.wording import percent
-from pages.ui import controls, jobs, journal, navigation, state
+from pages.ui import controls, jobs, links, navigation, state, widgets
 from pages.ui.text import aside, plain, say
+from pages.ui.view import Source, View
 
 VERDICT_SECONDS = 5
 SETTINGS = {"recall": "floor", "precision": "floor", "top_k": "k", "top_share": "share", "f_beta": "beta"}
@@ -24,26 +29,27 @@ SETTINGS = {"recall": "floor", "precision": "floor", "top_k": "k", "top_share": 
 
 def goal_controls(task: Task) -> None:
     goal = state.view().goal
-    state.menu("Goal", "goal.aim", goal.aim, AIMS, "What the threshold is for.")
+    aims = AIMS if goal.aim in AIMS else {goal.aim: f"Best F1 (compared on {METRICS[goal.aim].in_text})", **AIMS}
+    widgets.menu("Goal", "goal.aim", goal.aim, aims, "What the threshold is for. The Compare page judges by it too.")
     controls.fields("goal", GOAL_OPTIONS, SETTINGS.get(goal.aim, ""))
     with st.expander("Costs", expanded=goal.aim == "cost"):
         controls.costs(task)
 
 
 def follow_goal(decision: Decision) -> float:
-    """The threshold to show: the goal's, unless the visitor has chosen another since setting the goal."""
-    goal, threshold = st.session_state.get("goal followed", (decision.goal, None))
-    if state.view().threshold in (None, threshold) or goal != decision.goal:
-        st.session_state["view"] = replace(state.view(), threshold=decision.threshold)
-    st.session_state["goal followed"] = (decision.goal, decision.threshold)
-    return state.view().cut
+    """The threshold to show: the goal's, unless another was chosen since the goal was set."""
+    now = state.get()
+    if now.view.threshold in (None, decision.threshold) or now.view.threshold_from == "goal":
+        now.view = replace(now.view, threshold=decision.threshold, threshold_from="goal")
+    return now.view.cut
 
 
-def comparison_of(task: Task, recipe: Recipe) -> tuple[list[Recipe], Validation, Goal]:
-    """What `compare` needs to judge the recipe among those last shown on the Compare page."""
-    view, others = state.view(), journal.of(task).compared.get(task.token, ())
-    goal = view.goal if view.goal.aim in COMPARABLE else view.judged_by
-    return list(dict.fromkeys([*others, recipe])), repeat_if_few(task, view.plan), goal
+def comparison_of(task: Task, recipe: Recipe) -> tuple[tuple[Recipe, ...], Validation, Goal]:
+    """What `compare` needs to judge the recipe among those that have finished on the Compare page."""
+    view = state.view()
+    plan = repeat_if_few(task, view.plan)
+    others = [it for it in state.get().workspace.compared if finished_run(task, it, plan)]
+    return tuple(dict.fromkeys([*others, recipe])), plan, view.goal.metric
 
 
 def verdict(task: Task, recipe: Recipe) -> None:
@@ -149,17 +155,30 @@ def final_test(task: Task, decision: Decision, threshold: float) -> None:
         st.markdown("No final test set was set aside. It is the one check that no choice of yours can have flattered.")
         st.page_link(navigation.page("data"), label="Set one aside on the Data page", icon=":material/arrow_forward:")
         return
-    record, history = journal.of(task), st.container()
-    if record.final_test(task, decision, threshold).current is None:
-        about = "Every other recipe, goal or threshold counts as another look."
-        if st.button(f"Open it at threshold {threshold}", type="primary", help=about):
-            jobs.result("Fitting on all the training rows", record.look, task, decision, threshold)
-            st.rerun()  # so that the report's button knows of it
-    final = record.final_test(task, decision, threshold)
-    history.markdown(plain(describe_final_test(task, final)))
-    if final.current:
-        say(describe_look(final.current))
-        interval_table(final.current.counts)
-    for look in final.looks:
-        if look is not final.current:
-            aside(f"Another look: {describe_look(look)}")
+    log, run = state.get().workspace.log, decision.run
+    history, look = st.container(), current_look(task, threshold)
+    about = "Every other recipe, goal or threshold counts as another look."
+    if look is None and st.button(f"Open it at threshold {threshold}", type="primary", help=about):
+        costs = decision.goal if decision.goal.aim == "cost" else None
+        curve = jobs.result("Fitting on all the training rows", final_curve, task, run.recipe, run.plan, costs)
+        counts = tuple(part.item() for part in vars(curve.at(threshold)).values())
+        log.add(task, "look", describe_look(decision, threshold, curve), _settings(threshold), counts)
+        st.rerun()  # so that the button goes
+    history.markdown(plain(log.describe_final_test(task)))
+    if look:
+        say(look.text)
+        interval_table(look.result)
+    for other in log.looks(task):
+        if other != look:
+            aside(f"Another look: {other.text}")
+
+
+def _settings(threshold: float) -> str:
+    """All that a look's result depends on, as a link would hold it."""
+    view = state.view()
+    source = Source(choices=view.source.choices, sample=view.source.sample, options=view.source.options)
+    return urlencode(links.encode(View(source, view.recipe, view.plan.once, view.goal, threshold=threshold)))
+
+
+def current_look(task: Task, threshold: float) -> Event | None:
+    return next((it for it in state.get().workspace.log.looks(task) if it.settings == _settings(threshold)), None)

@@ -47,7 +47,11 @@ class Panel {
     this.range.onkeydown = (event) => this.step(event);
     this.range.onkeyup = this.range.onblur = () => this.busy && this.release();
     this.typed.onchange = () => this.type();
-    this.typed.oninput = () => this.typed.setCustomValidity("");
+    this.typed.oninput = () => {
+      this.typing = true;
+      this.typed.setCustomValidity("");
+    };
+    this.typed.onblur = () => (this.typing = false);
 
     // Charts mount after this component, and again whenever they change.
     this.layers = new Map();
@@ -63,6 +67,7 @@ class Panel {
     if (changed) this.build();
     // An answer to an earlier release must not pull the slider back.
     const behind = this.busy || (this.serial !== undefined && this.serial !== data.serial);
+    if (behind && !data.thresholds.includes(held) && !changed) return;
     this.show(this.stopAt(behind ? held : data.threshold));
   }
 
@@ -89,7 +94,7 @@ class Panel {
     this.root.dataset.threshold = this.range.ariaValueText = this.threshold;
     this.range.value = this.value("position");
     this.range.style.setProperty("--at", this.value("position"));
-    if (this.busy || !this.typed.matches(":focus")) this.typed.value = this.threshold;
+    if (this.busy || !this.typing) this.typed.value = this.threshold;
     for (const update of this.updates) update();
   }
 
@@ -117,6 +122,8 @@ class Panel {
       this.typed.reportValidity();
       return;
     }
+    this.typing = false;
+    this.threshold = threshold;
     // Any other value needs a row of its own, which Python sends back.
     if (this.data.thresholds.includes(threshold)) this.show(this.stopAt(threshold));
     this.release(threshold);

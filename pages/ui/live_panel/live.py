@@ -39,13 +39,13 @@ def show(
 
     def released() -> None:
         if sent := st.session_state["live"].get("released"):
-            st.session_state["live_serial"] = sent["serial"]
+            state.get().released = sent["serial"]
             on_release(float(sent["threshold"]))
 
     drawn = _drawn(task, panel, 0.5)
     if threshold not in drawn.payload["thresholds"]:
         drawn = _drawn(task, panel, threshold)
-    now = {"threshold": threshold, "serial": st.session_state.get("live_serial")}
+    now = {"threshold": threshold, "serial": state.get().released}
     mounted("live", drawn.payload | now, key="live", on_released_change=released)
     columns: list[Any] = []
     for name, figure in drawn.figures.items():
