@@ -43,8 +43,8 @@ def test_labels_that_differ_in_case_spaces_or_unicode_form_are_one_class():
         + [None]
     )
     task = Task.from_table(tables.numeric(30, 10).assign(label=labels))
-    assert task.class_counts == {"Café": 9, "NA": 20}
-    assert "1 row" in next(finding.message for finding in task.findings if finding.code == "unlabelled")
+    assert task.class_counts == {"Café": 9, "NA": 21}
+    assert "blank (1 row)" in next(finding.message for finding in task.findings if finding.code == "odd_labels")
 
 
 def test_one_and_one_point_zero_are_one_class():
@@ -140,7 +140,8 @@ def test_a_table_that_was_oversampled_before_upload_cannot_score_itself(positive
     frame = frame.assign(id=np.arange(len(frame))) if with_ids else frame
     forest = Recipe(model="forest", model_options={"n_estimators": 30})
     task = Task.from_table(frame, "class")
-    assert "copies" in codes(task)
+    assert "oversampled" in codes(task)
+    assert task.class_counts == {"common": 1000 - positives, "rare": positives}
     assert imbcore.evaluate(task, forest).metrics()["roc_auc"] < (0.6 if positives > 10 else 0.75)
     assert imbcore.evaluate(Task.from_table(frame, "class", copies_together=False), forest).metrics()["roc_auc"] > 0.97
 

@@ -12,6 +12,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from sklearn.neighbors import NearestNeighbors
 
+from imbcore.data.checks.identifiers import is_whole
 from imbcore.data.labels import distinct
 from imbcore.runtime import checkpoint
 from imbcore.values import Array
@@ -168,7 +169,10 @@ def find_near_copies(numbers: pd.DataFrame, is_rare: Array) -> Array | None:
 
 
 def _measurements(numbers: pd.DataFrame) -> list[str]:
-    return list(islice((name for name, values in numbers.items() if distinct(values, 10) > 10), MOST_COLUMNS))
+    names = list(islice((name for name, values in numbers.items() if distinct(values, 10) > 10), MOST_COLUMNS))
+    # A whole number that never repeats may be an id given after the rows were made, which would take them off any line.
+    sure = [name for name in names if not (is_whole(it := numbers[name]) and it.iloc[:CHUNK].is_unique)]
+    return sure if len(sure) >= 3 else names
 
 
 def _as_points(numbers: pd.DataFrame) -> Array:
@@ -176,17 +180,21 @@ def _as_points(numbers: pd.DataFrame) -> Array:
     return np.where(np.isnan(X), np.nan_to_num(np.fmax.reduce(X, axis=0)), X).clip(-1e30, 1e30)
 
 
+def _closeness(Z: Array) -> float:
+    return float(np.quantile(_neighbours(Z, slice(None, None, 1 + len(Z) // PROBES), 1)[0], 0.25))
+
+
 def _clumps(X: Array) -> Array:
     """A number for each row, shared within a clump if the rows fall into many tight clumps that lie well apart."""
     none = np.arange(len(X))
-    if (X := X[:, (X % 1 > 0).any(axis=0)]).shape[1] < 3 or not FEWEST_ROWS <= len(
-        X
-    ) <= 10 * CHUNK:  # Noise leaves no column of whole numbers.
+    X = X[:, (X % 1 > 0).any(axis=0)]  # Noise leaves no column of whole numbers.
+    if X.shape[1] < 3 or not FEWEST_ROWS <= len(X) <= 10 * CHUNK:
         return none
-    Z = _standardised(X)
-    nearest = _neighbours(Z, slice(None, None, 1 + len(Z) // PROBES), 1)[0]
-    close = np.quantile(nearest, 0.25)
+    close = _closeness(Z := _standardised(X))
     if not 0 < close < 0.2 * np.sqrt(Z.shape[1]):
+        return none
+    # Long tails crowd the other rows together, and still do when each column is shuffled by itself.
+    if close > 0.6 * _closeness(np.random.default_rng(0).permuted(Z, axis=0)):
         return none
     distances, found = _neighbours(Z, slice(None), 8)
     for reach in (6 * close, 4 * close, 2.8 * close, 2 * close):
