@@ -103,7 +103,7 @@ def plain_pipeline(writer: SourceWriter, task: Task, recipe: Recipe, plan: Valid
         or recipe.grow
         or task.labels.has_rest
         or coder.settings.hidden_gaps
-        or recipe.sampler == "instance_hardness"  # It reads labels as positions.
+        or recipe.sampler in ("instance_hardness", "neighbourhood_cleaning")  # They need labels to be numbers.
         or list(task.classes) != sorted(task.classes)
         or not type(model).__module__.startswith(("sklearn.", "imblearn."))
         or not (hasattr(model, "predict_proba") or len(task.classes) == 2)

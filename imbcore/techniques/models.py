@@ -111,7 +111,7 @@ def _autoencoder(b: ModelContext) -> BaseEstimator:
 
 
 def _trees(default: int, label: str = "Trees", name: str = "n_estimators") -> Option:
-    return Option(name, label, default, "More are repeat_if_few, and slower.", 1, 1000)
+    return Option(name, label, default, "More are steadier, and slower.", 1, 1000)
 
 
 def _depth(default: int, low: int = 0) -> Option:

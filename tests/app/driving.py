@@ -28,7 +28,16 @@ def labelled(elements, label):
 
 
 def upload(app, name, contents):
-    return checked(go(app, "data").file_uploader(key="upload file").set_value((name, contents, "text/csv")).run())
+    return give(go(app, "data"), "upload file", name, contents)
+
+
+def give(app, key, name, contents):
+    uploader = next(it for it in app.file_uploader if it.key.startswith(key))
+    return checked(uploader.set_value((name, contents, "text/csv")).run())
+
+
+def state(app):
+    return app.session_state["state"]
 
 
 def tab(app, key, name):

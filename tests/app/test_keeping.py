@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests import tables
-from tests.app.driving import checked, go, labelled, opened, said, upload
+from tests.app.driving import checked, give, go, labelled, opened, said, state, upload
 
 FRAME = tables.numeric().assign(
     site=[f"site {n % 20}" for n in range(300)], amount=np.arange(300) % 7 + 0.5, other=np.arange(300) % 3 == 0
@@ -20,7 +20,7 @@ def select(app, label, value):
 
 
 def set_up(app):
-    view = app.session_state["view"]
+    view = state(app).view
     return view.source.choices.target, view.plan.column, view.source.final_share, view.goal.miss_column
 
 
@@ -63,7 +63,9 @@ def test_after_a_reload_the_file_is_given_its_final_share_again():
 def test_a_second_file_stays_with_its_table():
     app = upload(opened(), "t.csv", as_csv(FRAME[:200]))
     app.session_state["second file"] = True
-    app.run().file_uploader(key="final file").set_value(("test.csv", as_csv(FRAME[200:]), "text/csv"))
+    app.run()
+    app.session_state["second file"] = True
+    give(app, "final file", "test.csv", as_csv(FRAME[200:]))
     app.session_state["second file"] = True
     assert "test.csv" not in said(select(app.run(), "Or choose a table", "fraud"))
     assert '100 rows (the file "test.csv")' in said(select(app, "Or choose a table", "upload"))

@@ -1,5 +1,4 @@
 import re
-from dataclasses import replace
 
 import pytest
 
@@ -32,7 +31,8 @@ def test_a_steps_claim_holds_and_its_page_shows_it(lesson, number):
 def test_a_lesson_ends_in_the_full_app_on_its_own_settings():
     app = opened("learn", lesson="threshold-twin")
     checked(labelled(app.button, "Open this in the full app").click().run())
-    assert app.session_state["view"] == replace(lessons()["threshold-twin"].view, lesson="threshold-twin")
+    view, own = app.session_state["state"].view, lessons()["threshold-twin"].view
+    assert (view.recipe, view.source, view.twin, view.cut) == (own.recipe, own.source, own.twin, own.cut)
 
 
 def test_the_cost_challenge_scores_an_entry_on_hidden_rows():

@@ -6,9 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from imbcore import MODELS, SAMPLERS, Goal, Recipe, Validation
+from imbcore import MODELS, SAMPLERS, Goal, ReadOptions, Recipe, Validation
 from imbcore.data.generated import Shape
 from imbcore.data.task import Choices
+from imbcore.evaluation.network_training import NetworkGrid
 from imbcore.evaluation.study import Study
 from imbcore.values import Frozen
 from pages.ui.lesson import lessons
@@ -64,10 +65,30 @@ STORED = {
         plan=Validation(3, 2, kind="group", column="merchant"),
     ),
     "samplers=enn,adasyn&weightings=&models=tree,forest&crossed=1&tuned=1&metric=f_beta&beta=3": View(
-        study=Study(("enn", "adasyn"), (), ("tree", "forest"), True, True), metric="f_beta", goal=Goal(beta=3)
+        study=Study(("enn", "adasyn"), (), ("tree", "forest"), True, True), goal=Goal("f_beta", beta=3)
     ),
     "goal=cost&miss=50&alarm=2&miss_column=amount&alarm_column=km_from_home&floor=0.9&k=10&share=0.01": View(
         goal=Goal("cost", 0.9, 10, 0.01, miss=50, alarm=2, miss_column="amount", alarm_column="km_from_home")
+    ),
+    'relabel={"NA":null}&final=0.2&final_seed=2&final_task=target%3Dchannel&threshold=0.1&threshold_from=compare': View(
+        Source(
+            choices=Choices(relabel=Frozen({"NA": None})),
+            final_share=0.2,
+            final_plan=Validation(seed=2),
+            final_choices=Choices("channel"),
+        ),
+        threshold=0.1,
+        threshold_from="compare",
+    ),
+    "final_file=1&separator=%3B&decimal=,&header_row=2&encoding=cp932&sheet=B&day_first=1": View(
+        Source(
+            final_file=True,
+            options=ReadOptions(separator=";", decimal=",", header_row=2, encoding="cp932", sheet="B", day_first=True),
+        )
+    ),
+    "added=sampler%3Denn|weights%3D2&batch_sizes=8,16&epoch_counts=5&optimisers=adam": View(
+        study=Study(added=(Recipe("enn"), Recipe(weights=2))),
+        grid=NetworkGrid(batch_sizes=(8, 16), epochs=(5,), optimisers=("adam",)),
     ),
 }
 OPTIONS = [

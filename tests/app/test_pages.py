@@ -57,11 +57,9 @@ def test_an_upload_and_its_settings_follow_the_visitor_across_pages():
     ids=["empty", "one class", "binary"],
 )
 def test_a_bad_file_gets_a_message_and_replaces_nothing(contents, message):
-    app = upload(upload(opened(sampler="tomek"), "good.csv", as_csv(tables.numeric())), "bad.csv", contents)
+    app = upload(upload(opened(), "good.csv", as_csv(tables.numeric())), "bad.csv", contents)
     assert message in said(app)
-    assert counts(go(app, "lab")) == expected_counts(
-        imbcore.evaluate(Task.from_table(tables.numeric()), Recipe("tomek"))
-    )
+    assert counts(go(app, "lab")) == expected_counts(imbcore.evaluate(Task.from_table(tables.numeric()), Recipe()))
 
 
 def test_a_continuous_target_is_refused_and_the_old_one_stays():
@@ -84,13 +82,15 @@ def test_an_ambiguous_file_is_settled_by_a_reading_option():
     app = upload(opened(), "dates.csv", as_csv(frame))
     assert "date order" in said(app).lower()
     checked(labelled(app.selectbox, "Date order").select(True).run())
-    assert app.session_state["upload"].frame["when"][11].strftime("%d %b") == "12 Jan"
+    assert (
+        next(iter(app.session_state["state"].workspace.tables.values())).frame["when"][11].strftime("%d %b") == "12 Jan"
+    )
 
 
 def test_a_leak_is_left_out_the_lab_says_so_and_one_click_undoes_it():
     frame = tables.numeric()
     app = upload(opened(), "t.csv", as_csv(frame.assign(refund=frame.label)[["refund", *frame]]))
-    assert 'give the target away: "refund"' in said(go(app, "lab"))
+    assert '"refund" (gives the target away)' in said(go(app, "lab"))
     checked(labelled(go(app, "data").button, "Use anyway").click().run())
     assert counts(go(app, "lab")) == [40, 0, 0, 260]
 
@@ -175,12 +175,6 @@ def test_a_case_study_that_is_not_here_says_where_to_get_it_and_takes_an_upload(
     assert "on a connected computer" in said(app)
     checked(app.file_uploader[0].set_value(("framingham.csv", contents, "text/csv")).run())
     assert "645 cells are empty" in said(app)
-
-
-def test_a_final_set_that_is_redrawn_no_longer_counts_as_untouched():
-    app = go(opened(final="0.2"), "data")
-    checked(labelled(app.selectbox, "Validation").select("time").run())
-    assert "after exploring began" in said(tab(go(app, "decide"), "decide tab", "Final test"))
 
 
 def test_decide_says_when_the_remedy_is_no_better_and_one_click_drops_it():

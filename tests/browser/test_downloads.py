@@ -13,7 +13,7 @@ from tests import tables
 
 def download(page, label, path):
     with page.expect_download() as arriving:
-        page.get_by_test_id("stDownloadButton").filter(has_text=label).locator("button:visible").click()
+        page.get_by_test_id("stButton").filter(has_text=label).locator("button:visible").first.click()
     arriving.value.save_as(path)
     return path
 

@@ -65,9 +65,8 @@ def _question(task: Task, found: Finding) -> None:
         safe, other = {"Yes: validate by time": follow}, {"No: shuffle the rows": shuffle}
         _yes_or_no("Will the model be used on later rows?", found, follows, safe, other)
     elif found.code == "oversampled":
-        safe, other = (
-            {text: {"source.choices.copies_together": it}} for text, it in (("Yes", True), ("No: they are real", False))
-        )
+        path = "source.choices.copies_together"
+        safe, other = {"Yes": {path: True}}, {"No: they are real": {path: False}}
         _yes_or_no("Leave out the rows that were made from others?", found, task.choices.copies_together, safe, other)
     else:
         aside(found.message)
