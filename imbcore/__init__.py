@@ -16,6 +16,7 @@ from imbcore.evaluation.decision import decide
 from imbcore.evaluation.deployment import deploy, final_curve
 from imbcore.evaluation.resampled_table import resample
 from imbcore.evaluation.runs import Run
+from imbcore.evaluation.search import search
 from imbcore.evaluation.splits import splits
 from imbcore.evaluation.sweeps import learning_curve, sweep
 from imbcore.export.model import export_model
@@ -56,6 +57,7 @@ __all__ = [
     "report",
     "resample",
     "script",
+    "search",
     "set_aside",
     "splits",
     "sweep",

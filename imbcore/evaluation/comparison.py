@@ -30,6 +30,8 @@ BESIDE = ("accuracy", "recall", "precision", "false_positive_rate")
 FEW_POSITIVES = 200
 REPLICATES = 200
 TIE = "no detectable difference"
+LUCK = 0.02  # a lead that is not detectable counts only beyond this
+SMALL_LOSS = 0.005  # what simplicity is worth
 
 
 @dataclass(frozen=True)
@@ -101,6 +103,8 @@ class Comparison(Result):
         Those given, then the baselines that had to be added.
     outcomes : mapping
         Each finished recipe's outcome, or the reason that it failed.
+    winner : Recipe or None
+        The model that a search chose by log loss, before it looked at the metric.
     """
 
     recipes: tuple[Recipe, ...]
@@ -109,13 +113,16 @@ class Comparison(Result):
     goal: Goal
     positives: int
     classes: Classes
+    winner: Recipe | None = None
+    is_raced: bool = False  # the search dropped some models after training them on a sample
+    is_searching: bool = False
 
     def __repr__(self) -> str:
         return f"Comparison({len(self.recipes)} recipes on {self.goal.aim}, recommended={self.recommended})"
 
     @property
     def is_complete(self) -> bool:
-        return len(self.outcomes) == len(set(self.recipes))
+        return len(self.outcomes) == len(set(self.recipes)) and not self.is_searching
 
     @property
     def finished(self) -> list[Recipe]:
@@ -168,25 +175,63 @@ class Comparison(Result):
     def merit(self, recipe: Recipe, at: str = "tuned") -> float:
         return METRICS[self.goal.aim].sign * self.scored[recipe].means[at]
 
+    def lead(self, recipe: Recipe, other: Recipe) -> float:
+        """How far one is ahead of the other. For cost and Brier score, it is half the relative difference."""
+        gap, size = self.merit(recipe) - self.merit(other), abs(self.merit(other))
+        return gap if METRICS[self.goal.aim].sign > 0 else gap / (2 * size or 1)
+
+    def is_worthwhile(self, recipe: Recipe) -> bool:
+        """Whether a technique is detectably better than its baseline, or further ahead than luck usually puts it."""
+        verdict = self.verdicts[recipe]
+        return verdict == "better" or (verdict == TIE and self.lead(recipe, recipe.baseline) > LUCK)
+
+    @cached_property
+    def best_model(self) -> Recipe | None:
+        """Among the baselines. The best of many is partly lucky, so a search's winner yields only to a clear lead."""
+        models, winner = [recipe for recipe in self.learners if recipe == recipe.baseline], self.winner
+        if winner and winner in models:
+            models = [it for it in models if it in (winner, Recipe()) or self.lead(it, winner) > LUCK]
+        return self._simplest_near_best(models)
+
     @cached_property
     def recommended(self) -> Recipe | None:
-        """The simplest recipe that is not detectably behind the best one."""
-        if not (scored := self.learners):
-            return None
-        best = max(scored, key=self.merit)
-        others = [recipe for recipe in scored if recipe != best]
-        p_values, _ = holm([scored[best].estimate(scored[recipe]).p_value for recipe in others])
-        verdicts = self.verdicts
-        beaten = {recipe.baseline for recipe in scored if verdicts[recipe] == "better"}
-        tied = [r for r, p in zip(others, p_values, strict=True) if p >= ALPHA and r not in beaten]
-        tied = [best, *(recipe for recipe in tied if verdicts[recipe] != "worse")]
-        return min(tied, key=lambda recipe: (recipe.complexity, -self.merit(recipe)))
+        """The best model, unless a worthwhile technique is ahead of it."""
+        if (model := self.best_model) is None:
+            return self._simplest_near_best(list(self.learners))
+        rivals = [
+            it
+            for it in self.learners
+            if self.is_worthwhile(it)
+            and (it.baseline == model or self.lead(it, model) > (LUCK if self.winner else SMALL_LOSS))
+        ]
+        return self._simplest_near_best(rivals) or model
+
+    def _simplest_near_best(self, recipes: list[Recipe]) -> Recipe | None:
+        near = [it for it in recipes if self.lead(max(recipes, key=self.merit), it) <= SMALL_LOSS]
+        return min(near, key=lambda it: (self.verdicts[it] == TIE, it.complexity, -self.merit(it)), default=None)
+
+    @property
+    def gains(self) -> dict[str, float]:
+        """What the threshold adds to the simplest model, the best model to that, and the best technique to its own."""
+        if (model := self.best_model) is None:
+            return {}
+        first = min((it for it in self.learners if it == it.baseline), key=lambda it: (it != Recipe(), it.complexity))
+        gains = {"threshold": self.merit(first) - self.merit(first, "default")}
+        paired = [it for it in self.learners if it != it.baseline and it.baseline in self.scored]
+        if paired:
+            nearest = max((it.baseline for it in paired), key=lambda it: (it == model, self.merit(it)))
+            gains["technique"] = max(self.merit(it) for it in paired if it.baseline == nearest) - self.merit(nearest)
+        return gains | {"model": self.merit(model) - self.merit(first)}
 
     @property
     def beats_guessing(self) -> bool:
-        """Whether the best recipe is detectably better than the dummy."""
+        """Whether the best recipe is detectably better than the dummy, allowing for how many models were tried."""
         scored, best = self.scored, max(self.scored, key=self.merit)
-        return DUMMY not in scored or (best != DUMMY and scored[best].estimate(scored[DUMMY]).p_value < ALPHA)
+        level = ALPHA / max(1, sum(it == it.baseline for it in self.learners))
+        return DUMMY not in scored or any(
+            self.merit(it) > self.merit(DUMMY) and scored[it].estimate(scored[DUMMY]).p_value < level
+            for it in (best, self.best_model or best)
+        )
 
     def room_above(self, recipe: Recipe) -> float:
         """How much better than this recipe another could be, at the ends of the 95% intervals."""
@@ -203,6 +248,10 @@ def repeat_if_few(task: Task, plan: Validation) -> Validation:
     """Three repeats where positives are few: one pass can miss a large difference."""
     is_noisy = plan.repeats == 1 and not plan.given and task.counts[task.positive_code] < FEW_POSITIVES
     return replace(plan, repeats=3) if is_noisy else plan
+
+
+def goal_for(task: Task, metric: str | Goal | None) -> Goal:
+    return metric if isinstance(metric, Goal) else Goal(metric or ("macro_f1" if len(task.classes) > 2 else "f1"))
 
 
 def with_baselines(recipes: Iterable[Recipe]) -> tuple[Recipe, ...]:
@@ -233,7 +282,7 @@ def compare_stepwise(task: Task, recipes: Iterable[Recipe], plan: Validation, go
         yield results.keep(task, key, so_far) if so_far.is_complete else so_far
 
 
-def compare(task: Task, recipes: Iterable[Recipe], plan: Plan = None, metric: str | Goal = "f1") -> Comparison:
+def compare(task: Task, recipes: Iterable[Recipe], plan: Plan = None, metric: str | Goal | None = None) -> Comparison:
     """Judge each recipe against its baseline, on the same folds, with both thresholds tuned.
 
     Parameters
@@ -242,16 +291,16 @@ def compare(task: Task, recipes: Iterable[Recipe], plan: Plan = None, metric: st
     recipes : list of Recipe
     plan : Validation or scikit-learn splitter, optional
         By default ``task.validation``, repeated three times if there are under 200 positives.
-    metric : str or Goal, default="f1"
+    metric : str or Goal, optional
         "f1", "f_beta", "balanced_accuracy", "g_mean", "mcc", "roc_auc", "average_precision", "brier" or "cost",
         each for the positive class against the rest; or "macro_f1" or "macro_recall", over all the classes.
-        A `Goal` also sets F-beta's beta, or the costs.
+        By default "f1", or "macro_f1" with more than two classes. A `Goal` also sets F-beta's beta, or the costs.
 
     Returns
     -------
     Comparison
     """
-    goal = metric if isinstance(metric, Goal) else Goal(metric)
+    goal = goal_for(task, metric)
     plan = repeat_if_few(task, task.validation) if plan is None else resolve_plan(task, plan)
     *_, last = compare_stepwise(task, recipes, plan, goal)
     return last

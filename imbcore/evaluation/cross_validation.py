@@ -19,8 +19,9 @@ from imbcore.evaluation.time_estimates import expected_seconds
 from imbcore.runtime import in_parallel
 from imbcore.techniques.pipeline import ImbalancedClassifier, fit_each, trains_together
 from imbcore.techniques.preprocessing import Coded, Coder
-from imbcore.techniques.recipe import Recipe, make_pipeline, preprocessing_of
+from imbcore.techniques.recipe import Recipe, make_pipeline, member_recipe, preprocessing_of
 from imbcore.techniques.training_set import TrainingSet
+from imbcore.values import read_only
 
 
 @matrices
@@ -74,7 +75,19 @@ class FoldJob:
             if not np.ptp(np.bincount(rows.y)):  # Equal classes get equal weights, so this is the unweighted fit.
                 unweighted = copy(self.pipeline).set_params(weights=None)
                 return replace(self, recipe=replace(recipe, weights=None), pipeline=unweighted).folds()
+        if recipe.members and not recipe.tune and recipe.calibration == "none" and not self.sets[0].coder.vocabularies:
+            return (self._blend(),)
         return tuple(Fold.of(recipe, *pair) for pair in zip(fit_each(self.pipeline, self.sets), self.sets, strict=True))
+
+    def _blend(self) -> Fold:
+        """Its members see the same rows as they do alone, so their fits are shared."""
+        folds = [
+            replace(self, recipe=member_recipe(name, self.recipe), pipeline=copy(self.pipeline).set_params(model=it))
+            .folds()[0]
+            for name, it in self.pipeline.model.estimators
+        ]
+        scores = np.average([fold.scores for fold in folds], axis=0, weights=self.pipeline.model.weights)
+        return replace(folds[0], recipe=self.recipe, scores=read_only(scores))
 
 
 def fold_jobs(task: Task, recipe: Recipe, cuts: Sequence[Split]) -> list[FoldJob]:

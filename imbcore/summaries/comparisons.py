@@ -5,8 +5,10 @@ import pandas as pd
 
 from imbcore.display import describe, tabulate
 from imbcore.evaluation.comparison import DUMMY, TIE, Comparison
+from imbcore.evaluation.significance import ALPHA
 from imbcore.metrics import MACRO, METRICS, OVER_ALL_THRESHOLDS
 from imbcore.techniques.goals import Goal
+from imbcore.techniques.models import MEMBERS
 from imbcore.techniques.recipe import Recipe
 from imbcore.techniques.resampling import TUNABLE
 from imbcore.wording import counted
@@ -31,6 +33,9 @@ def describe_comparison(comparison: Comparison) -> str:
     choice, metric = comparison.recommended, METRICS[comparison.goal.aim]
     if not comparison.is_complete:
         done, asked = len(comparison.outcomes), len(set(comparison.recipes))
+        if comparison.is_searching and choice:
+            so_far = f"{name_metric(comparison)} {comparison.scored[choice].means['tuned']:.3f}"
+            return f"Best so far, of {counted(done, 'recipe')}: {choice.label} ({so_far}). The search is not finished."
         return f"{done} of {asked} recipes are done. The conclusion needs them all."
     if choice is None:
         return "Every recipe failed; the table says why."
@@ -40,13 +45,48 @@ def describe_comparison(comparison: Comparison) -> str:
     use = f"{choice.model_name} with no remedy" if choice == choice.baseline else choice.label
     use += f", at a threshold near {means['threshold']:.2g}" * (comparison.goal.aim not in MACRO)
     use += f" ({name_metric(comparison)} {means['tuned']:.3f})"
-    advice = f"Use {use}: it is the simplest recipe among those tied for best."
+    advice = f"Use {use}."
+    if comparison.verdicts[choice] == TIE:
+        advice += " Its technique is ahead by enough to keep, though the lead could be luck."
     if (room := comparison.room_above(choice)) > (2 * WIDE * means["tuned"] if metric.sign < 0 else WIDE):
-        advice = (
-            f"The data is too small to tell which is best: with {counted(comparison.positives, 'positive row')}, "
-            f"another recipe could be up to {room:.2g} better. Until there is more, the simplest choice is {use}."
+        advice += (
+            f" The data is too small to tell for sure: with {counted(comparison.positives, 'positive row')}, "
+            f"another recipe could be up to {room:.2g} better."
         )
-    return " ".join([*_verdict_counts(comparison), advice])
+    return " ".join([*_which_model(comparison), *_verdict_counts(comparison), advice])
+
+
+def _which_model(comparison: Comparison) -> list[str]:
+    model, scored, plain = comparison.best_model, comparison.scored, Recipe()
+    if model is None or (tried := sum(it == it.baseline for it in comparison.learners)) < 2:
+        return []
+    if model == plain:
+        return [f"Of {tried} models, none is far enough ahead to replace logistic regression."]
+    said = f"Of {tried} models, the best is {model.model_name}"
+    if plain in scored:
+        ours, theirs = (scored[it].means["tuned"] for it in (model, plain))
+        said += f": {name_metric(comparison)} {ours:.3f}, against {theirs:.3f} for logistic regression"
+        said += ", which is no detectable difference" * (scored[model].estimate(scored[plain]).p_value >= ALPHA)
+    return [f"{said}."]
+
+
+def describe_search(comparison: Comparison) -> str:
+    """How a search came by its winner."""
+    said = "The models were raced on a sample of the training rows, and the best were then trained on all. "
+    said *= comparison.is_raced
+    if comparison.winner and (weights := comparison.winner.members):
+        parts = (f"{weight / sum(weights.values()):.0%} {MEMBERS[name].label.lower()}" for name, weight in weights.items())
+        said += f"The blend is {', '.join(parts)}. Techniques are tried on its main member first."
+    return said.strip()
+
+
+def describe_gains(comparison: Comparison) -> str:
+    gains = comparison.gains
+    parts = [f"the {name} {gain:+.3f}" for name, gain in gains.items()]
+    return (
+        f"What each choice gains in {name_metric(comparison)}: {', '.join(parts)}. The threshold's gain is over 0.5, "
+        "for the simplest model. The others are on top of a tuned threshold, and the technique is the best one tried."
+    )
 
 
 def _no_better_than_guessing(comparison: Comparison) -> str:
@@ -88,10 +128,11 @@ def describe_verdict(comparison: Comparison, recipe: Recipe) -> str:
     if (verdict := comparison.verdicts[recipe]) == "failed":
         return f"{recipe.technique} could not be compared with the untouched model. The Compare page says why."
     ours, theirs = (comparison.scored[it].means["tuned"] for it in (recipe, recipe.baseline))
+    standing = "not detectably better" if verdict == TIE else f"detectably {verdict}"
     return (
-        f"{recipe.technique} is {'not ' * (verdict != 'better')}detectably better than the untouched model: with both "
-        f"thresholds tuned, {name_metric(comparison)} is {ours:.3f} against {theirs:.3f}."
-    )
+        f"{recipe.technique} is {standing} than the untouched model: with both thresholds tuned, "
+        f"{name_metric(comparison)} is {ours:.3f} against {theirs:.3f}."
+    ) + " That lead is enough to keep it." * (verdict == TIE and comparison.is_worthwhile(recipe))
 
 
 def _span(comparison: Comparison, at: str) -> str:

@@ -3,7 +3,9 @@
 import math
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import cache
+from importlib import import_module
 from typing import Any
 
 from imblearn import ensemble as balanced
@@ -24,6 +26,7 @@ from imbcore.techniques.anomaly import AnomalyScorer
 from imbcore.techniques.network.estimator import MONITORS, OPTIMISERS, Network, check_settings
 from imbcore.techniques.registry import Effort, Entry, seeded
 from imbcore.techniques.rusboost import RUSBoost
+from imbcore.techniques.splines import SplineLogistic
 from imbcore.values import Snapshot, freeze
 
 
@@ -50,13 +53,21 @@ class Model(Entry):
     takes_weights: bool = True
     gives_probabilities: bool = True
     majority_only: bool = False
+    library: str | None = None  # one that may not be installed
     remark: Callable[[Any], str | None] = lambda fitted: None
     advice: str = "Try another model, or a sampler that keeps more rows."
+
+    @property
+    def missing(self) -> str | None:
+        """How to get its library, if that is absent or cannot load."""
+        return _missing(self.library) if self.library else None
 
     def check(self, name: str, value: Any) -> Any:
         """Beyond the options that have a control, any value of any parameter that the model's library accepts."""
         with suppress(ImbcoreError):
             return super().check(name, value)
+        if self.missing:
+            raise ImbcoreError(f"{self.label} {self.missing}.")
         errors = []
         for text_only in (False, True):
             try:
@@ -68,6 +79,27 @@ class Model(Entry):
             except (TypeError, ValueError) as error:
                 errors.append(error)
         raise ImbcoreError(f"{self.label} cannot take {name}={value!r}: {first_sentence(errors[0])}.")
+
+
+@cache
+def _missing(library: str) -> str | None:
+    try:
+        import_module(library)
+    except ModuleNotFoundError:
+        return f"needs: pip install {library}"
+    except (ImportError, OSError, ValueError):
+        return "needs OpenMP: brew install libomp, or apt install libgomp1"
+    return None
+
+
+def _blend(b: ModelContext) -> BaseEstimator:
+    if not (b.options.keys() <= MEMBERS.keys() and all(within(it, 0, math.inf) for it in b.options.values())):
+        raise ValueError("its options are its members' weights, of 0 or more")
+    if not (weights := {name: weight for name, weight in b.options.items() if weight}):
+        raise ImbcoreError("Every weight in the blend is 0. Give at least one of its models a weight.")
+    entries = {name: (MODELS[MEMBERS[name].model], MEMBERS[name].options) for name in weights}
+    members = [(name, it.make(replace(b, options=it.settings(options)))) for name, (it, options) in entries.items()]
+    return ensemble.VotingClassifier(members, voting="soft", weights=list(weights.values()))
 
 
 def _naive_bayes(b: ModelContext) -> BaseEstimator:
@@ -145,6 +177,29 @@ NETWORK_OPTIONS = (
     Option("monitor", "Watched metric", "loss", "What early stopping watches.", choices=MONITORS),
 )
 
+
+@dataclass(frozen=True)
+class Member:
+    """A model that the search tries, and that a blend may hold."""
+
+    label: str
+    weight: int  # in a blend that no search has chosen
+    model: str
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+
+MEMBERS = {
+    "logistic": Member("Logistic regression", 1, "logistic"),
+    "simple_logistic": Member("Simple logistic", 1, "logistic", {"C": 0.1}),
+    "flexible_logistic": Member("Flexible logistic", 0, "logistic", {"C": 30.0}),
+    "splines": Member("Splines", 3, "splines"),
+    "shallow_boosting": Member("Shallow boosting", 2, "regularised_boosting"),
+    "deep_boosting": Member("Deep boosting", 2, "regularised_boosting", {"max_depth": 8}),
+    "extra_trees": Member("Extra trees", 3, "extra_trees"),
+}
+REGULARISED = {"max_leaf_nodes": 16, "max_bins": 127, "l2_regularization": 3.0, "min_samples_leaf": 10}
+REGULARISED |= {"max_features": 0.5, "early_stopping": False}
+
 _ENTRIES = (
     Model(
         id="logistic",
@@ -155,6 +210,15 @@ _ENTRIES = (
         make=lambda b: LogisticRegression(**{"max_iter": 1000} | b.seeded),
         remark=_converged,
         effort=Effort(0.05),
+    ),
+    Model(
+        id="splines",
+        label="Spline logistic regression",
+        family="Standard",
+        explanation="Logistic regression in which each number acts through a smooth curve.",
+        options=(replace(STRENGTH, default=SplineLogistic().C),),
+        make=lambda b: SplineLogistic(**b.options),
+        effort=Effort(0.5),
     ),
     Model(
         id="tree",
@@ -175,6 +239,15 @@ _ENTRIES = (
         effort=Effort(8),
     ),
     Model(
+        id="extra_trees",
+        label="Extra trees",
+        family="Standard",
+        explanation="A forest whose trees split at random values. Smoother than a random forest, and faster.",
+        options=(_trees(80), _depth(0), _leaf(2)),
+        make=lambda b: ensemble.ExtraTreesClassifier(**{"criterion": "entropy", "max_features": 0.4} | b.seeded),
+        effort=Effort(3),
+    ),
+    Model(
         id="boosting",
         label="Gradient boosting",
         family="Standard",
@@ -183,6 +256,44 @@ _ENTRIES = (
         # Left to itself, it stops early above 10,000 rows, on a holdout that holds copies of its training rows.
         make=lambda b: ensemble.HistGradientBoostingClassifier(**{"early_stopping": False} | b.seeded),
         effort=Effort(0.8),
+    ),
+    Model(
+        id="regularised_boosting",
+        label="Regularised boosting",
+        family="Standard",
+        explanation="Gradient boosting with small, cautious trees, which suits few positives.",
+        options=(_trees(80, name="max_iter"), _rate(0.1), _depth(3)),
+        make=lambda b: ensemble.HistGradientBoostingClassifier(**REGULARISED | b.seeded),
+        effort=Effort(0.6),
+    ),
+    Model(
+        id="lightgbm",
+        label="LightGBM",
+        family="Standard",
+        explanation="Gradient boosting from the LightGBM library.",
+        options=(_trees(100), _rate(0.1), Option("num_leaves", "Leaves", 31, "Most leaves in a tree.", 2, 256)),
+        make=lambda b: import_module("lightgbm").LGBMClassifier(**{"n_jobs": 1, "verbose": -1} | b.seeded),
+        library="lightgbm",
+        effort=Effort(0.6),
+    ),
+    Model(
+        id="xgboost",
+        label="XGBoost",
+        family="Standard",
+        explanation="Gradient boosting from the XGBoost library.",
+        options=(_trees(100), _rate(0.1), _depth(6, low=1)),
+        make=lambda b: import_module("xgboost").XGBClassifier(**{"n_jobs": 1} | b.seeded),
+        library="xgboost",
+        effort=Effort(0.6),
+    ),
+    Model(
+        id="blend",
+        label="Blend",
+        family="Standard",
+        explanation="The weighted mean of several models' scores. The model search chooses the weights.",
+        options=tuple(Option(name, it.label, it.weight, "Its weight.", 0, 100) for name, it in MEMBERS.items()),
+        make=_blend,
+        effort=Effort(5),
     ),
     Model(
         id="network",

@@ -13,7 +13,7 @@ from imbcore.data.validation import Validation
 from imbcore.errors import ImbcoreError
 from imbcore.techniques.calibration import CALIBRATIONS
 from imbcore.techniques.goals import COMPARABLE, Goal
-from imbcore.techniques.models import MODELS, Model, ModelContext, model_entry
+from imbcore.techniques.models import MEMBERS, MODELS, Model, ModelContext, model_entry
 from imbcore.techniques.pipeline import ImbalancedClassifier, Tuning
 from imbcore.techniques.preprocessing import Preprocessing
 from imbcore.techniques.registry import Entry
@@ -21,7 +21,7 @@ from imbcore.techniques.resampling import TUNABLE, Sampling, check_amount
 from imbcore.techniques.samplers import Sampler
 from imbcore.techniques.weights import Weights
 from imbcore.values import Frozen, Snapshot, freeze, thaw
-from imbcore.wording import listed
+from imbcore.wording import counted, listed
 
 
 @dataclass(frozen=True)
@@ -152,7 +152,15 @@ class Recipe:
 
     @property
     def model_name(self) -> str:
+        if self.model == "blend":
+            return f"Blend of {counted(len(self.members), 'model')}"
         return _name(self.model_entry, self.model_options)
+
+    @property
+    def members(self) -> dict[str, float]:
+        """A blend's models, as keys of `MEMBERS`, with their weights."""
+        weights = self.model_entry.settings(self.model_options) if self.model == "blend" else {}
+        return {name: weight for name, weight in weights.items() if weight}
 
     @property
     def label(self) -> str:
@@ -165,6 +173,10 @@ class Recipe:
         steps = 0 if sampler.make is None else 2 + (not sampler.id.startswith("random")) + 2 * bool(sampler.first)
         steps += self.is_weighted + 2 * bool(self.tune) + (self.calibration != "none")
         return steps, [*MODELS, self.model].index(self.model)
+
+
+def member_recipe(name: str, technique: Recipe | None = None) -> Recipe:
+    return replace(technique or Recipe(), model=MEMBERS[name].model, model_options=MEMBERS[name].options)
 
 
 def _is_estimator(value: Any) -> bool:
@@ -186,7 +198,7 @@ def why_not(entry: Sampler | Model, task: Task) -> str | None:
         return "cannot take free text"
     if isinstance(entry, Model) and entry.majority_only and len(task.classes) > 2:
         return "needs two classes"
-    return None
+    return entry.missing if isinstance(entry, Model) else None
 
 
 def check_sampling(sampling: Sampling, task: Task) -> None:
@@ -241,7 +253,8 @@ def make_pipeline(task: Task, recipe: Recipe | None = None, plan: Validation | N
     recipe, plan, schema = recipe or Recipe(), (plan or task.validation).once, schema_of(task)
     check_sampling(recipe.sampling, task)
     if reason := why_not(entry := recipe.model_entry, task):
-        raise ImbcoreError(f"{entry.label} {reason}. Choose one class against the rest on the Data page.")
+        mend = "Or use gradient boosting" if entry.missing else "Choose one class against the rest on the Data page"
+        raise ImbcoreError(f"{entry.label} {reason}. {mend}.")
     if recipe.is_weighted and not entry.takes_weights:
         raise ImbcoreError(f"{entry.label} takes no weights. Set them to none, or use a sampler instead.")
     tuning = None

@@ -1,0 +1,64 @@
+"""The model search on held-out rows, beside AutoGluon and FLAML where AUTOML_PYTHON names an environment with both."""
+
+import json
+import os
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics import average_precision_score
+from sklearn.model_selection import train_test_split
+
+import imbcore
+from benchmarks.printing import heading, line
+from benchmarks.tables import table
+from imbcore import Recipe, Task
+from imbcore.data.examples import data_folder
+
+MOST_ROWS = 6000
+PEERS = ("autogluon", "flaml")
+
+
+def _tasks() -> Iterator[tuple[str, Task]]:
+    folder = data_folder()
+    for path in sorted(folder.iterdir()) if folder else []:
+        if path.suffix in (".csv", ".arff", ".xls") and not (task := Task.from_table(imbcore.read_table(path))).columns_of("text"):
+            yield path.name, task
+    yield "card fraud (generated)", imbcore.example("fraud")
+    yield "numbers (generated)", Task.from_table(table("numeric", 5000, prevalence=0.05))
+
+
+def _peer(name: str, train: pd.DataFrame, test: pd.DataFrame) -> tuple[list[float], float]:
+    with tempfile.TemporaryDirectory() as folder:
+        train.to_csv(Path(folder, "train.csv"), index=False)
+        test.to_csv(Path(folder, "test.csv"), index=False)
+        command = [os.environ["AUTOML_PYTHON"], str(Path(__file__).with_name("automl_side.py")), name]
+        output = subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True).stdout
+    return json.loads(output.splitlines()[-1])
+
+
+def model_search() -> None:
+    peers = PEERS * ("AUTOML_PYTHON" in os.environ)
+    columns = ["Logistic", "Search", "It reported", "CPU s", "Wall s", *(it for n in peers for it in (n, "CPU s"))]
+    heading("Average precision on a held-out third", "Table", *columns)
+    rows = []
+    for name, whole in _tasks():
+        features = [column for column, kind in whole.kinds.items() if kind != "ignored"]
+        frame = whole.frame[features].assign(label=(whole.y == whole.positive_code).astype(int)).drop_duplicates()
+        frame = frame.sample(min(len(frame), MOST_ROWS), random_state=0)
+        train, test = train_test_split(frame, test_size=1 / 3, stratify=frame["label"], random_state=0)
+        task, cpu, wall = Task.from_table(train, "label", 1), time.process_time(), time.perf_counter()
+        found = imbcore.search(task, metric="average_precision")
+        best = found.recommended or Recipe()
+        scores = [imbcore.deploy(task, it).score_table(test)["score"] for it in (Recipe(), best)]
+        row = [average_precision_score(test["label"], it) for it in scores]
+        row += [found.scored[best].means["tuned"], time.process_time() - cpu, time.perf_counter() - wall]
+        for theirs, seconds in (_peer(peer, train, test) for peer in peers):
+            row += [average_precision_score(test["label"], theirs), seconds]
+        rows.append(row)
+        line(name, *(f"{it:.3f}" for it in row))
+    line("Mean", *(f"{it:.3f}" for it in np.mean(rows, axis=0)))
