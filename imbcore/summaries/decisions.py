@@ -98,4 +98,5 @@ def describe_at_threshold(decision: Decision, threshold: float) -> str:
 
 def describe_look(decision: Decision, threshold: float, final: Curve) -> str:
     """One opening of the final test set."""
-    return f"At threshold {threshold}, {decision.run.recipe.label} {describe_counts(decision, final.at(threshold), final)}."
+    found = describe_counts(decision, final.at(threshold), final)
+    return f"At threshold {threshold}, {decision.run.recipe.label} {found}."

@@ -48,7 +48,7 @@ def slider(page):
 
 def test_upload_then_drag_and_the_counts_are_right_before_release(visit, server):
     frame, sent = tables.mixed(rows=900, positives=90), []
-    page = visit(server.url + "/data?sampler=smote&weights=2")
+    page = visit(server.url + "/data?example=upload&sampler=smote&weights=2")
     upload(page, frame)
     go(page, "Lab")
     run, box = (imbcore.evaluate(Task.from_table(frame), Recipe("smote", weights=2)), slider(page).bounding_box())
@@ -141,13 +141,14 @@ def test_two_visitors_with_files_of_one_name_each_see_their_own(visit, server):
         assert shows(page, imbcore.evaluate(Task.from_table(frame)))
         assert not shows(page, imbcore.evaluate(Task.from_table(other)))
     stranger = visit(pages[0].url)
-    expect(stranger.get_by_text("a link never holds one")).to_be_visible()
+    expect(stranger.get_by_text("Upload the same file again")).to_be_visible()
+    expect(stranger.get_by_test_id("count-tp")).to_have_count(0)
 
 
 def test_a_users_names_show_literally_on_every_page(visit, server):
     frame = tables.numeric().assign(label=lambda it: it.label.map({0: AWKWARD[0], 1: AWKWARD[1]}))
     frame = frame.assign(**dict.fromkeys(AWKWARD[2:], 1))[[*AWKWARD[2:], *frame]]
-    page = visit(server.url + "/data?sampler=smote&weights=2")
+    page = visit(server.url + "/data?example=upload&sampler=smote&weights=2")
     upload(page, frame)
     text = page.get_by_test_id("stMain").inner_text().replace("\N{WORD JOINER}", "")
     assert all(name in text for name in AWKWARD)
