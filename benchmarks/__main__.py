@@ -2,7 +2,7 @@
 
 import sys
 
-from benchmarks import checks, classroom, core, honesty, network, page
+from benchmarks import checks, classroom, core, honesty, network, page, search
 
 ALL = (
     page.lab,
@@ -16,6 +16,7 @@ ALL = (
     core.growth,
 )
 ALL += (network.network, honesty.false_verdicts, honesty.optimism, checks.false_alarms, checks.oversampling)
+ALL += (search.model_search, search.search_optimism, search.search_speed)
 
 if __name__ == "__main__":
     known = {benchmark.__name__: benchmark for benchmark in ALL}

@@ -10,14 +10,15 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import average_precision_score
+from sklearn.metrics import average_precision_score, f1_score
 from sklearn.model_selection import train_test_split
 
 import imbcore
 from benchmarks.printing import heading, line
 from benchmarks.tables import table
-from imbcore import Recipe, Task
+from imbcore import Goal, Recipe, Task
 from imbcore.data.examples import data_folder
+from imbcore.evaluation.search import search_stepwise
 
 MOST_ROWS = 6000
 PEERS = ("autogluon", "flaml")
@@ -26,8 +27,8 @@ PEERS = ("autogluon", "flaml")
 def _tasks() -> Iterator[tuple[str, Task]]:
     folder = data_folder()
     for path in sorted(folder.iterdir()) if folder else []:
-        if path.suffix in (".csv", ".arff", ".xls") and not (task := Task.from_table(imbcore.read_table(path))).columns_of("text"):
-            yield path.name, task
+        if path.suffix in (".csv", ".arff", ".xls") and path.name != "spam.csv":
+            yield path.name, Task.from_table(imbcore.read_table(path))
     yield "card fraud (generated)", imbcore.example("fraud")
     yield "numbers (generated)", Task.from_table(table("numeric", 5000, prevalence=0.05))
 
@@ -62,3 +63,33 @@ def model_search() -> None:
         rows.append(row)
         line(name, *(f"{it:.3f}" for it in row))
     line("Mean", *(f"{it:.3f}" for it in np.mean(rows, axis=0)))
+
+
+def search_optimism() -> None:
+    heading("The winner's reported score minus its score on 20,000 fresh rows", "Tables", "Average precision", "F1")
+    gaps = []
+    for seed in range(24):
+        frame = table("numeric", 21_500, prevalence=0.08, seed=seed)
+        known, fresh = frame[:1500].copy(), frame[1500:]
+        task, gap = Task.from_table(known, "label"), []
+        for metric in ("average_precision", "f1"):
+            found = imbcore.search(task, metric=metric)
+            means = found.scored[best := found.recommended or Recipe()].means
+            scores = imbcore.deploy(task, best).score_table(fresh)["score"]
+            real = f1_score(fresh["label"], scores >= means["threshold"])
+            gap.append(means["tuned"] - (real if metric == "f1" else average_precision_score(fresh["label"], scores)))
+        gaps.append(gap)
+    errors = np.std(gaps, axis=0, ddof=1) / np.sqrt(len(gaps))
+    line(
+        "24 generated, of 1,500 rows",
+        *(f"{m:+.3f} ± {e:.3f}" for m, e in zip(np.mean(gaps, axis=0), errors, strict=True)),
+    )
+
+
+def search_speed() -> None:
+    heading("The search's seconds, on generated tables", "Rows x columns", "First answer", "Model chosen", "All")
+    for rows, columns, prevalence in ((5000, 15, 0.05), (285_000, 30, 0.0017)):
+        task, began = Task.from_table(table("numeric", rows, columns, prevalence)), time.perf_counter()
+        steps = [(it, time.perf_counter() - began) for it in search_stepwise(task, task.validation, Goal())]
+        chosen = next(at for it, at in steps if it.winner)
+        line(f"{rows:,} x {columns}", *(f"{it:.1f}" for it in (steps[0][1], chosen, steps[-1][1])))

@@ -1,4 +1,4 @@
-"""Which technique is best here, and is the difference real?"""
+"""Which model is best here, and does a technique help?"""
 
 from pages.ui import navigation
 
@@ -9,7 +9,13 @@ import streamlit as st
 from imbcore.evaluation.comparison import repeat_if_few
 from imbcore.figures import compared
 from imbcore.metrics import MACRO
-from imbcore.summaries.comparisons import describe_differences, describe_folds, describe_tuning, name_metric
+from imbcore.summaries.comparisons import (
+    describe_differences,
+    describe_folds,
+    describe_search,
+    describe_tuning,
+    name_metric,
+)
 from pages.ui import jobs, shell, state
 from pages.ui.charts import chart
 from pages.ui.compare import studies
@@ -23,14 +29,14 @@ with frame().sidebar:
         "Side metrics at 0.5",
         help="Show accuracy, recall, precision and false positives at 0.5, not at the tuned threshold.",
     )
-plan, goal = repeat_if_few(task, view.plan), view.goal.metric
+plan, goal = view.plan if view.study.is_search else repeat_if_few(task, view.plan), state.judged_by(task)
 shell.describe(task, plan)
 
 recipes = list(dict.fromkeys([*view.study.recipes(goal), view.recipe]))
 jobs.ask_first(task, recipes, plan)
-comparison = studies.judged(task, recipes, plan, goal, at_default)
+comparison = studies.judged(task, recipes, plan, goal, at_default, view.study.is_search)
 state.record_tried(task, comparison.learners)
-state.get().workspace.compared = comparison.finished
+state.get().workspace.compared = (task.token, view.plan, goal), comparison
 side = "threshold 0.5" if at_default else "the tuned threshold"
 name = name_metric(comparison)
 how = "at threshold 0.5 and at a threshold tuned on the other folds"
@@ -39,7 +45,7 @@ if comparison.goal.aim in MACRO:
 whose = f", for {task.positive_name} against the rest" * (len(task.classes) > 2)
 aside(
     f"{name[0].upper()}{name[1:]} {how}. Accuracy and what follows it are at {side}{whose}. All are means over the "
-    "folds. The dummy flags no one at 0.5; tuned, it may flag everyone."
+    f"folds. The dummy flags no one at 0.5; tuned, it may flag everyone. {describe_search(comparison)}"
 )
 
 names = ["0.5 against tuned", "Differences", "Fold by fold", "Curves", "Tuning", "Would more data help?"]

@@ -178,7 +178,7 @@ class Comparison(Result):
     def lead(self, recipe: Recipe, other: Recipe) -> float:
         """How far one is ahead of the other. For cost and Brier score, it is half the relative difference."""
         gap, size = self.merit(recipe) - self.merit(other), abs(self.merit(other))
-        return gap if METRICS[self.goal.aim].sign > 0 else gap / (2 * size or 1)
+        return float(gap if METRICS[self.goal.aim].sign > 0 else gap / (2 * size or 1))
 
     def is_worthwhile(self, recipe: Recipe) -> bool:
         """Whether a technique is detectably better than its baseline, or further ahead than luck usually puts it."""

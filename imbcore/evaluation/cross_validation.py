@@ -82,8 +82,9 @@ class FoldJob:
     def _blend(self) -> Fold:
         """Its members see the same rows as they do alone, so their fits are shared."""
         folds = [
-            replace(self, recipe=member_recipe(name, self.recipe), pipeline=copy(self.pipeline).set_params(model=it))
-            .folds()[0]
+            replace(
+                self, recipe=member_recipe(name, self.recipe), pipeline=copy(self.pipeline).set_params(model=it)
+            ).folds()[0]
             for name, it in self.pipeline.model.estimators
         ]
         scores = np.average([fold.scores for fold in folds], axis=0, weights=self.pipeline.model.weights)

@@ -1,6 +1,6 @@
 """A set of recipes to compare: samplers × weights × models."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 from imbcore.errors import ImbcoreError
@@ -35,6 +35,11 @@ class Study:
             if not set(getattr(self, name)) <= known.keys():
                 raise ImbcoreError(f"Some of those {name} do not exist.")
 
+    @property
+    def is_search(self) -> bool:
+        """The default study runs beside the model search. Any other is only what was asked for."""
+        return replace(self, added=()) == Study()
+
     def recipes(self, tune_for: Goal = Goal()) -> list[Recipe]:
         """Each model's baseline first, and those that were `added` last."""
         found = []
@@ -51,7 +56,7 @@ class Study:
 
 
 STUDIES = {
-    "Quick": Study(),
+    "Model search": Study(),
     "Many samplers": Study(
         (
             "random_over",

@@ -76,6 +76,7 @@ def report(
     charts.append(("Calibration", curves.reliability([chosen])))
     charts.append(("Gain", curves.gain([chosen])))
     wide = [compared.default_against_tuned(comparison)]
+    wide += [compared.gains(comparison)] * bool(comparison.winner and comparison.gains)
     wide += [compared.differences(comparison)] * int(comparison.table["difference"].notna().any())
     template = resources.files("imbcore.export").joinpath("report.html").read_text(encoding="utf-8")
     environment = Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)

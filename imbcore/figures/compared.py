@@ -11,6 +11,8 @@ from imbcore.figures.curves import Series
 from imbcore.figures.style import (
     DASHES,
     GREY,
+    MARGIN,
+    REMEDIES,
     Trace,
     axis,
     faded,
@@ -28,7 +30,10 @@ from imbcore.techniques.recipe import Recipe
 def short_names(recipes: Sequence[Recipe]) -> list[str]:
     """The model is named only where there is more than one."""
     several = len({recipe.model_name for recipe in recipes if recipe.model != "dummy"}) > 1
-    return [r.model_name if r.model == "dummy" else r.label if several else r.technique for r in recipes]
+    return [
+        r.model_name if r.model == "dummy" or (several and r == r.baseline) else r.label if several else r.technique
+        for r in recipes
+    ]
 
 
 def _rows(traces: list[Trace], recipes: Sequence[Recipe], title: str, **layout: object) -> go.Figure:
@@ -53,6 +58,17 @@ def default_against_tuned(comparison: Comparison) -> go.Figure:
         _dots(tuned, "at its tuned threshold", recipes),
     ]
     return _rows(traces, recipes, METRICS[comparison.goal.aim].label)
+
+
+def gains(comparison: Comparison) -> go.Figure:
+    found = comparison.gains
+    colours = {"threshold": GREY, "technique": REMEDIES["Adds"], "model": REMEDIES["None"]}
+    bars: Trace = {"type": "bar", "orientation": "h", "x": list(found.values()), "y": list(range(len(found)))}
+    bars |= {"marker": {"color": [colours[it] for it in found]}, "hoverinfo": "skip"}
+    names = named_rows([f"{name.capitalize()}: {gain:+.3f}" for name, gain in found.items()])
+    title = axis(f"Gain in {METRICS[comparison.goal.aim].in_text}", showgrid=True)
+    margin = MARGIN | {"t": 4}
+    return figure([bars], title, names | {"tickfont": {"size": 14}}, 160, showlegend=False, margin=margin)
 
 
 def differences(comparison: Comparison) -> go.Figure:

@@ -75,7 +75,9 @@ def describe_search(comparison: Comparison) -> str:
     said = "The models were raced on a sample of the training rows, and the best were then trained on all. "
     said *= comparison.is_raced
     if comparison.winner and (weights := comparison.winner.members):
-        parts = (f"{weight / sum(weights.values()):.0%} {MEMBERS[name].label.lower()}" for name, weight in weights.items())
+        parts = (
+            f"{weight / sum(weights.values()):.0%} {MEMBERS[name].label.lower()}" for name, weight in weights.items()
+        )
         said += f"The blend is {', '.join(parts)}. Techniques are tried on its main member first."
     return said.strip()
 

@@ -68,6 +68,9 @@ class Model(Entry):
             return super().check(name, value)
         if self.missing:
             raise ImbcoreError(f"{self.label} {self.missing}.")
+        is_known = name in self.make(ModelContext(self.settings({}))).get_params() if self.library else True
+        if not is_known or (isinstance(value, float) and math.isnan(value)):
+            raise ImbcoreError(f"{self.label} cannot take {name}={value!r}.")
         errors = []
         for text_only in (False, True):
             try:

@@ -1,6 +1,7 @@
 """The recipe's controls, which several pages share. All of them derive from the registries."""
 
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from functools import partial
 from operator import attrgetter
 from typing import Any
@@ -10,6 +11,7 @@ import streamlit as st
 from imbcore import MODELS, SAMPLERS, Run, Task
 from imbcore.cache import results
 from imbcore.data.generated import SHAPES
+from imbcore.evaluation.search import search_stepwise
 from imbcore.figures.classes import training_bars
 from imbcore.options import Option
 from imbcore.summaries.runs import effective_ratio
@@ -21,11 +23,12 @@ from imbcore.techniques.registry import Entry
 from imbcore.techniques.resampling import LIMITS
 from imbcore.techniques.weights import holds_amounts
 from imbcore.values import Frozen
-from pages.ui import state, widgets
+from pages.ui import jobs, state, widgets
 from pages.ui.state import update
 from pages.ui.text import aside, plain
 from pages.ui.widgets import bound, control
 
+SEARCH = "search"  # in the Model menu, beside the models
 RATIOS = (0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.7, 0.75, 0.8, 0.9, 1.0)
 FACTORS = (1.0, 1.5, 2.0, 3.0, 4.0, 5.0, 6.0, 8.0, 10.0, 15.0, 20.0, 30.0, 50.0)
 WEIGHTS = (0.5, 1.5, 2.0, 3.0, 4.0, 5.0, 7.0, 10.0, 15.0, 20.0, 30.0, 50.0, 100.0, 200.0, 500.0, 1000.0)
@@ -81,7 +84,20 @@ def _menu(label: str, name: str, registry: Mapping[str, Any], task: Task, on_cha
         return f"{entry.label} ({reason})" if reason else entry.label + group
 
     current, names = getattr(state.view().recipe, name), {key: named(key) for key in registry}
+    names = {SEARCH: "Find the best model"} | names if name == "model" else names
     widgets.menu(label, f"recipe.{name}", current, names, registry[current].explanation, on_change)
+
+
+def _take_best_model(task: Task) -> None:
+    now, plan, goal = state.get(), state.view().plan, state.judged_by(task)
+    with suppress(jobs.Halt):
+        steps = partial(search_stepwise, task, plan, goal)
+        found = jobs.follow("Searching for the best model", task.token, steps, can_resume=False)
+        state.record_tried(task, found.learners)
+        now.workspace.compared = (task.token, plan, goal), found
+        update({"recipe": found.recommended or state.view().recipe})
+    now.wants_search = False
+    st.rerun()
 
 
 def _choose_sampler(sampler: str) -> None:
@@ -201,6 +217,9 @@ def weight_options(task: Task) -> None:
 
 
 def _choose_model(model: str) -> None:
+    if model == SEARCH:
+        state.get().wants_search = True
+        return
     changes: dict[str, Any] = {"recipe.model": model, "recipe.model_options": {}}
     if state.view().recipe.is_weighted and not MODELS[model].takes_weights:
         state.notify(f"{MODELS[model].label} takes no weights, so they were set to none.")
@@ -213,6 +232,8 @@ def recipe(task: Task) -> None:
     sampler(task)
     weights(task, MODELS[state.view().recipe.model])
     _menu("Model", "model", MODELS, task, _choose_model)
+    if state.get().wants_search:
+        _take_best_model(task)
     more = st.expander("More options", key="more options", on_change="rerun")
     if more.open:
         with more:

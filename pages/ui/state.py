@@ -8,7 +8,8 @@ from typing import Any
 import streamlit as st
 from cachetools import LRUCache
 
-from imbcore import ImbcoreError, ReadOptions, Recipe, Table, Task, Validation
+from imbcore import Goal, ImbcoreError, ReadOptions, Recipe, Table, Task, Validation
+from imbcore.evaluation.comparison import Comparison, goal_for
 from imbcore.evaluation.network_training import NetworkGrid, Trainer, Training
 from imbcore.export.log import Log
 from imbcore.export.project import File
@@ -27,7 +28,7 @@ class Workspace:
     log: Log = field(default_factory=Log)
     last_view: View | None = None
     answered: bool = False  # the questions after an upload
-    compared: list[Recipe] = field(default_factory=list)
+    compared: tuple[tuple[str, Validation, Goal], Comparison] | None = None  # by task, plan and goal
     kept_runs: dict[tuple[str, Validation, Recipe, int], Training] = field(default_factory=dict)
     searched: tuple[Source, Recipe, NetworkGrid, Validation] | None = None
     trainer: Trainer | None = None
@@ -70,6 +71,7 @@ class State:
     stopped: LRUCache[Hashable, list[Any]] = field(default_factory=lambda: LRUCache(20))
     approved: set[tuple[str, Recipe]] = field(default_factory=set)
     wanted: str | None = None  # the download that was clicked
+    wants_search: bool = False  # asked for in the Model menu
     delivery: File | None = None
     released: float | None = None  # the serial number of the slider's last release
     uploads: int = 0  # in the uploaders' keys, since only a new key empties one
@@ -113,6 +115,12 @@ def update(changes: Changes) -> None:
 
 def discard(held: MutableMapping[Any, Any], key: Hashable) -> None:
     held.pop(key, None)
+
+
+def judged_by(task: Task) -> Goal:
+    """The goal as a metric. With many classes, F1 means macro F1."""
+    goal = view().goal.metric
+    return goal_for(task, None) if goal.aim == "f1" and len(task.classes) > 2 else goal
 
 
 def notify(message: str) -> None:

@@ -32,7 +32,8 @@ def test_a_lesson_ends_in_the_full_app_on_its_own_settings():
     app = opened("learn", lesson="threshold-twin")
     checked(labelled(app.button, "Open this in the full app").click().run())
     view, own = app.session_state["state"].view, lessons()["threshold-twin"].view
-    assert (view.recipe, view.source, view.twin, view.cut) == (own.recipe, own.source, own.twin, own.cut)
+    assert (view.recipe, view.source, view.cut) == (own.recipe, own.source, own.cut)
+    assert not view.twin  # as on screen, where it starts switched off
 
 
 def test_the_cost_challenge_scores_an_entry_on_hidden_rows():

@@ -186,7 +186,13 @@ def test_decide_says_when_the_remedy_is_no_better_and_one_click_drops_it():
 
 def test_compare_hands_its_recommendation_to_decide():
     app = checked(labelled(opened("compare", sampler="smote").button, "Decide on its threshold").click().run())
-    assert "Logistic regression · Untouched finds" in said(app)
+    assert f"{imbcore.search(imbcore.example('fraud')).recommended.label} finds" in said(app)
+
+
+def test_the_model_menu_finds_the_best_model():
+    app = checked(labelled(opened(example="fraud").selectbox, "Model").select("search").run())
+    best = imbcore.search(task := imbcore.example("fraud")).recommended
+    assert counts(app) == expected_counts(imbcore.evaluate(task, best))
 
 
 def test_the_lab_tells_what_the_threshold_alone_would_do():

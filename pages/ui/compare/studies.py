@@ -1,6 +1,6 @@
 """The Compare page's pieces: choosing recipes, the table, and the views behind the tabs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,11 +12,12 @@ from imbcore import MODELS, SAMPLERS, Goal, Recipe, Task, Validation, learning_c
 from imbcore.evaluation import sweeps
 from imbcore.evaluation.comparison import BESIDE, Comparison, compare_stepwise
 from imbcore.evaluation.cross_validation import finished_run
+from imbcore.evaluation.search import search_stepwise
 from imbcore.evaluation.study import STUDIES, WEIGHTINGS
 from imbcore.figures import compared, curves
 from imbcore.figures.style import REMEDIES
 from imbcore.metrics import MACRO, METRICS, OVER_ALL_THRESHOLDS
-from imbcore.summaries.comparisons import describe_learning, describe_sweep
+from imbcore.summaries.comparisons import describe_gains, describe_learning, describe_sweep
 from imbcore.summaries.decisions import describe_goal
 from imbcore.techniques.goals import COMPARABLE, GOAL_OPTIONS
 from imbcore.techniques.resampling import TUNABLE
@@ -38,7 +39,8 @@ VERDICT_COLOURS = {
 def chooser(task: Task) -> None:
     view = state.view()
     preset = next((name for name, study in STUDIES.items() if study == replace(view.study, added=())), CUSTOM)
-    about = "The Lab's recipe, each model untouched and the majority guess are always included."
+    about = "The Lab's recipe, each model untouched and the majority guess are always included. "
+    about += "Choosing your own recipes leaves the model search out."
     bound(
         st.selectbox,
         "Recipes",
@@ -58,12 +60,10 @@ def chooser(task: Task) -> None:
         wrap=True,
         select_all=False,
     )
-    aim = view.goal.metric.aim
-    metrics = {
-        name: METRICS[name].label for name in COMPARABLE if name not in MACRO or len(task.classes) > 2 or name == aim
-    }
+    aim, hidden = state.judged_by(task).aim, ("f1",) if len(task.classes) > 2 else MACRO
+    metrics = {name: METRICS[name].label for name in COMPARABLE if name not in hidden or name == aim}
     widgets.menu("Judge by", "goal.aim", aim, metrics, METRICS[aim].meaning)
-    if aim != view.goal.aim:
+    if view.goal.metric.aim != view.goal.aim:
         aside(f"Your goal on the Decide page is {describe_goal(view.goal)}, which is no single metric.")
     if aim == "f_beta":
         controls.fields("goal", GOAL_OPTIONS, "beta")
@@ -105,15 +105,20 @@ def onwards(comparison: Comparison) -> None:
     if (recipes := list(comparison.learners)) and comparison.recommended:
         names = dict(zip(recipes, compared.short_names(recipes), strict=True))
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            start, about = recipes.index(comparison.recommended), "At first, the simplest of those tied for best."
+            start, about = recipes.index(comparison.recommended), "At first, the recommended recipe."
             recipe = st.selectbox("Go on with", recipes, start, names.__getitem__, width=340, help=about)
             st.button("Open it in the Lab", on_click=_take, args=(comparison, recipe, "lab"))
             st.button("Decide on its threshold", type="primary", on_click=_take, args=(comparison, recipe, "decide"))
 
 
-def judged(task: Task, recipes: list[Recipe], plan: Validation, goal: Goal, at_default: bool) -> Comparison:
-    """The conclusion and the table, which fill in as the recipes finish."""
-    verdict, rows = st.container(), st.container()
+def judged(
+    task: Task, recipes: list[Recipe], plan: Validation, goal: Goal, at_default: bool, search: bool = False
+) -> Comparison:
+    """The conclusion and the table, which fill in as the recipes finish. With `search`, they join the model search."""
+    verdict, gains, rows = st.container(), st.container(key="slot-gains"), st.container()
+
+    def steps() -> Iterator[Comparison]:
+        return search_stepwise(task, plan, goal, recipes) if search else compare_stepwise(task, recipes, plan, goal)
 
     def draw(so_far: Comparison, clickable: bool = False) -> None:
         nonlocal verdict, rows
@@ -121,9 +126,15 @@ def judged(task: Task, recipes: list[Recipe], plan: Validation, goal: Goal, at_d
         verdict = box(plain(so_far.conclusion), icon=f":material/{icon}:")
         rows = table(so_far, rows, at_default, clickable)
 
-    job = (task.token, *recipes, plan, goal)
-    comparison = jobs.follow("Comparing", job, lambda: compare_stepwise(task, recipes, plan, goal), draw)
+    job = (task.token, *recipes, plan, goal, search)
+    comparison = jobs.follow("Comparing", job, steps, draw)
     draw(comparison, clickable=True)
+    if comparison.is_complete and len({it.baseline for it in comparison.learners}) > 1 and comparison.gains:
+        picture, words = gains.columns([3, 2], vertical_alignment="center")
+        with picture:
+            chart(compared.gains(comparison), "The gains from the threshold, the technique and the model")
+        with words:
+            aside(describe_gains(comparison))
     with st.container(key="slot-failures"):
         for row in comparison.table.query("verdict == 'failed'").itertuples():
             aside(f"{row.recipe} failed: {row.reason}")
@@ -188,7 +199,7 @@ def overlaid_curves(comparison: Comparison) -> None:
 
 
 def tuning(task: Task, recipe: Recipe, plan: Validation) -> None:
-    sampler, judged = SAMPLERS[recipe.sampler], state.view().goal.metric
+    sampler, judged = SAMPLERS[recipe.sampler], state.judged_by(task)
     settings = ["ratio"] * sampler.takes_ratio + ["grow"] * sampler.takes_factor + ["weights"]
     about = "Sweeps the Lab's recipe. For the ratio or the growth factor, pick a sampler there."
     setting = st.segmented_control(

@@ -5,7 +5,7 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from imbcore import Task, compare, deploy, report, script
+from imbcore import Task, deploy, report, script
 from imbcore.evaluation.decision import Decision
 from imbcore.evaluation.runs import Run
 from imbcore.export.csv import beside, csv_bytes
@@ -27,10 +27,10 @@ def scores_table(task: Task, run: Run) -> pd.DataFrame:
 
 def buttons(task: Task, decision: Decision, threshold: float) -> None:
     view, log, look = state.view(), state.get().workspace.log, panels.current_look(task, threshold)
-    recipe, plan, compared = decision.run.recipe, view.plan, panels.comparison_of(task, decision.run.recipe)
+    recipe, plan, (judge, _) = decision.run.recipe, view.plan, panels.comparison_of(task, decision.run.recipe)
 
     def comparison_table() -> bytes:
-        comparison = compare(task, *compared)
+        comparison = judge()
         return csv_bytes(comparison.table.assign(metric=name_metric(comparison)))
 
     with st.container(horizontal=True, key="downloads"):
@@ -38,7 +38,7 @@ def buttons(task: Task, decision: Decision, threshold: float) -> None:
             "Report",
             "report.html",
             "One HTML file that opens offline and prints.",
-            lambda: report(task, decision, compare(task, *compared), threshold, log, look, view.threshold_from),
+            lambda: report(task, decision, judge(), threshold, log, look, view.threshold_from),
         )
         downloads.button(
             "Script",

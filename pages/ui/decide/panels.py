@@ -1,14 +1,16 @@
 """The Decide page's pieces: the goal, how sure the result is, where it fails, and the final test."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from urllib.parse import urlencode
 
 import pandas as pd
 import streamlit as st
 
-from imbcore import Goal, Recipe, Task, Validation, compare
+from imbcore import Recipe, Task, compare
 from imbcore.evaluation import decision as figures
-from imbcore.evaluation.comparison import repeat_if_few, with_baselines
+from imbcore.evaluation.comparison import Comparison, repeat_if_few, with_baselines
 from imbcore.evaluation.cross_validation import finished_run
 from imbcore.evaluation.decision import Decision
 from imbcore.evaluation.deployment import final_curve
@@ -44,22 +46,25 @@ def follow_goal(decision: Decision) -> float:
     return now.view.cut
 
 
-def comparison_of(task: Task, recipe: Recipe) -> tuple[tuple[Recipe, ...], Validation, Goal]:
-    """What `compare` needs to judge the recipe among those that have finished on the Compare page."""
-    view = state.view()
-    plan = repeat_if_few(task, view.plan)
-    others = [it for it in state.get().workspace.compared if finished_run(task, it, plan)]
-    return tuple(dict.fromkeys([*others, recipe])), plan, view.goal.metric
+def comparison_of(task: Task, recipe: Recipe) -> tuple[Callable[[], Comparison], float]:
+    """How to judge the recipe among those that have finished on the Compare page, and how many seconds that takes."""
+    plan, goal = state.view().plan, state.judged_by(task)
+    key, last = state.get().workspace.compared or (None, None)
+    if last and key == (task.token, plan, goal) and last.is_complete and recipe in last.outcomes:
+        return lambda: last, 0
+    plan = repeat_if_few(task, plan)
+    recipes = dict.fromkeys([*(it for it in (last.finished if last else []) if finished_run(task, it, plan)), recipe])
+    return partial(compare, task, recipes, plan, goal), jobs.seconds_left(task, with_baselines(recipes), plan)
 
 
 def verdict(task: Task, recipe: Recipe) -> None:
     """Whether the remedy is worth deploying, if that takes only a moment to find out."""
-    recipes, plan, goal = comparison_of(task, recipe)
-    if jobs.seconds_left(task, with_baselines(recipes), plan) > VERDICT_SECONDS:
+    judge, seconds = comparison_of(task, recipe)
+    if seconds > VERDICT_SECONDS:
         st.page_link(navigation.page("compare"), label="Does the remedy help? Compare", icon=":material/arrow_forward:")
         return
-    comparison = jobs.result("Checking the remedy", compare, task, tuple(recipes), plan, goal)
-    helps = comparison.verdicts[recipe] == "better"
+    comparison = jobs.follow("Checking the remedy", (task.token, recipe), lambda: [judge()])
+    helps = comparison.is_worthwhile(recipe)
     said, action = st.columns([4, 1], vertical_alignment="center")
     (said.success if helps else said.warning)(plain(describe_verdict(comparison, recipe)), icon=":material/gavel:")
     if not helps:
