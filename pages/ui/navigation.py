@@ -15,7 +15,7 @@ PAGES = {
     "lab": ("Lab", "science", "What do this resampler, these weights and this threshold do to my errors?"),
     "data": ("Data", "table", "Was my file read rightly, and what in it will mislead me?"),
     "resampling": ("Resampling", "scatter_plot", "Which rows did the sampler add, copy or remove?"),
-    "compare": ("Compare", "leaderboard", "Did it help, or would moving the threshold have done the same?"),
+    "compare": ("Compare", "leaderboard", "Which model is best, and does a technique help?"),
     "network": ("Network", "neurology", "How does a small network train on this, and what stops it overfitting?"),
     "decide": ("Decide", "flag", "Which threshold should I deploy?"),
     "learn": ("Learn", "school", "Learn about class imbalance"),

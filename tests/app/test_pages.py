@@ -179,7 +179,7 @@ def test_a_case_study_that_is_not_here_says_where_to_get_it_and_takes_an_upload(
 
 def test_decide_says_when_the_remedy_is_no_better_and_one_click_drops_it():
     app = opened("decide", sampler="smote")
-    assert "SMOTE is not detectably better than the untouched model" in said(app)
+    assert "SMOTE is detectably worse than the untouched model" in said(app)
     checked(labelled(app.button, "Use the untouched model").click().run())
     assert panel(app)["threshold"] == imbcore.decide(imbcore.example("fraud"), Recipe(), Goal()).threshold
 

@@ -159,7 +159,7 @@ def table(
         "open": st.column_config.ButtonColumn("Open", on_click=open_row, key="opened row", width=56)
         if clickable
         else None,
-        "recipe": st.column_config.TextColumn("Recipe", pinned=False),
+        "recipe": st.column_config.TextColumn("Recipe", pinned=False, width=min(340, 30 + 7 * max(map(len, names)))),
         "verdict": st.column_config.MultiselectColumn(
             "Verdict",
             options=list(VERDICT_COLOURS),
