@@ -14,10 +14,12 @@ from imbcore.evaluation.comparison import compare
 from imbcore.evaluation.cross_validation import evaluate
 from imbcore.evaluation.decision import decide
 from imbcore.evaluation.deployment import deploy, final_curve
+from imbcore.evaluation.inspection import importance
 from imbcore.evaluation.resampled_table import resample
 from imbcore.evaluation.runs import Run
 from imbcore.evaluation.search import search
 from imbcore.evaluation.splits import splits
+from imbcore.evaluation.subgroups import subgroups
 from imbcore.evaluation.sweeps import learning_curve, sweep
 from imbcore.export.model import export_model
 from imbcore.export.report import report
@@ -51,6 +53,7 @@ __all__ = [
     "example",
     "export_model",
     "final_curve",
+    "importance",
     "learning_curve",
     "make_pipeline",
     "read_table",
@@ -60,6 +63,7 @@ __all__ = [
     "search",
     "set_aside",
     "splits",
+    "subgroups",
     "sweep",
     "with_final_table",
 ]

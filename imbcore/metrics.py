@@ -145,6 +145,19 @@ def macro_score(name: str, y: Array, scores: Array) -> float:
     return float(np.nanmean(counts_by_class(y, scores).metric(MACRO[name])))
 
 
+def side_weights(odds_factor: float) -> tuple[float, float]:
+    """How many rows in use each positive and each negative row stands for. Neither is below 1, so no row is lost."""
+    return max(odds_factor, 1), max(1 / odds_factor, 1)
+
+
+def shift_odds(scores: Array, positive: int, factor: float) -> Array:
+    """Class probabilities, with the odds of the positive class multiplied by `factor` (Bayes' rule)."""
+    if factor == 1:
+        return scores
+    shifted = scores * np.where(np.arange(scores.shape[1]) == positive, factor, 1)
+    return shifted / shifted.sum(axis=1, keepdims=True)
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Curve(Result):
     """The confusion counts of one set of scores, at every threshold.
@@ -155,16 +168,25 @@ class Curve(Result):
         The distinct scores, highest first.
     counts : Counts
         Entry i is the result of flagging the i highest `scores`. Entry 0 flags no one.
+    direction : {0, 1, -1}
+        0 for scores from 0 to 1. Otherwise they are in a column's own units, and with -1 its low values are flagged:
+        then `scores` are negated, while thresholds stay in those units.
+    odds_factor : float
+        How much the odds of a positive are changed to match the prevalence in use. See `side_weights`.
     """
 
     scores: Array
     counts: Counts
+    direction: int = 0
+    odds_factor: float = 1.0
 
     def __repr__(self) -> str:
         return f"Curve(rows={self.rows}, positives={self.positives}, roc_auc={self.roc_auc:.3f})"
 
     @classmethod
-    def of(cls, scores: Array, actual: Array, costs: Array | None = None) -> "Curve":
+    def of(
+        cls, scores: Array, actual: Array, costs: Array | None = None, odds_factor: float = 1.0, direction: int = 0
+    ) -> "Curve":
         """`costs` is what getting each row wrong would cost; one each by default."""
         order = np.argsort(-scores)
         scores, actual = scores[order], actual[order]
@@ -176,7 +198,15 @@ class Curve(Result):
         tp = running(actual)
         fp = ends - tp
         saved, spent = (tp, fp) if costs is None else (running(costs[order] * side) for side in (actual, ~actual))
-        return cls(scores[ends[:-1]], Counts(tp, fp, tp[-1] - tp, fp[-1] - fp, saved[-1] - saved + spent))
+        if odds_factor != 1:
+            up, down = side_weights(odds_factor)
+            tp, fp, saved, spent = np.rint(up * tp).astype(int), np.rint(down * fp).astype(int), up * saved, down * spent
+        counts = Counts(tp, fp, tp[-1] - tp, fp[-1] - fp, saved[-1] - saved + spent)
+        return cls(scores[ends[:-1]], counts, direction, odds_factor)
+
+    @property
+    def sign(self) -> int:
+        return self.direction or 1
 
     @property
     def positives(self) -> int:
@@ -195,10 +225,12 @@ class Curve(Result):
 
     def at(self, threshold: Any) -> Counts:
         """A row is flagged when its score is at least the threshold."""
-        return self.entry(len(self.scores) - np.searchsorted(self.scores[::-1], threshold))
+        return self.entry(len(self.scores) - np.searchsorted(self.scores[::-1], self.sign * threshold))
 
     def threshold_of(self, index: int) -> float:
         """A short decimal near the middle of the thresholds that give that entry."""
+        if self.direction:  # The last value that is flagged, so that the rule reads "674 or less".
+            return float(self.sign * (self.scores[index - 1] if index else np.floor(self.scores[0]) + 1))
         above = self.scores[index - 1] if index else 1.0 if self.scores[0] < 1 else 1.002
         below = self.scores[index] if index < len(self.scores) else 0.0
         middle = float(above + below) / 2
@@ -222,7 +254,7 @@ class Curve(Result):
     @property
     def brier(self) -> float:
         errors = np.diff(self.counts.tp) * (1 - self.scores) ** 2 + np.diff(self.counts.fp) * self.scores**2
-        return float(errors.sum() / self.rows)
+        return np.nan if self.direction else float(errors.sum() / self.rows)
 
     @property
     def mean_score(self) -> float:
@@ -238,7 +270,9 @@ class Curve(Result):
     def reliability(self) -> tuple[Array, Array, Array]:
         """Mean score, share of positives and rows, in bands that are narrow where scores are low."""
         band = np.digitize(self.scores, [0.003, 0.01, 0.03, 0.06, 0.1, 0.2, 0.3, 0.45, 0.6, 0.75, 0.9])
+        if self.direction:
+            band = 10 * self.counts.tp[:-1] // (self.positives + 1)
         each = np.diff(self.counts.flagged)
         rows, hits, total = (np.bincount(band, part) for part in (each, np.diff(self.counts.tp), each * self.scores))
         enough = rows >= min(10, rows.max())
-        return total[enough] / rows[enough], hits[enough] / rows[enough], rows[enough]
+        return self.sign * total[enough] / rows[enough], hits[enough] / rows[enough], rows[enough]

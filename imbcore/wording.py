@@ -44,3 +44,8 @@ def ratio_text(larger: float, smaller: float) -> str:
     times = max(larger / smaller, smaller / larger)
     text = f"{times:,.0f}" if times >= 10 else f"{round(times, 1):g}"
     return f"{text} : 1" if larger >= smaller else f"1 : {text}"
+
+
+def amount(value: float) -> str:
+    """A cost: whole from 1,000 up, and with four digits below that. Never in powers of ten."""
+    return f"{value:,.0f}" if value >= 1000 else np.format_float_positional(float(f"{value:.4g}"), trim="-")

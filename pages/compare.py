@@ -6,6 +6,7 @@ navigation.require_menu()
 
 import streamlit as st
 
+from imbcore import Recipe
 from imbcore.evaluation.comparison import repeat_if_few
 from imbcore.figures import compared
 from imbcore.metrics import MACRO
@@ -16,6 +17,7 @@ from imbcore.summaries.comparisons import (
     describe_tuning,
     name_metric,
 )
+from imbcore.techniques.own_scores import likely_score_columns
 from pages.ui import jobs, shell, state
 from pages.ui.charts import chart
 from pages.ui.compare import studies
@@ -32,7 +34,8 @@ with frame().sidebar:
 plan, goal = view.plan if view.study.is_search else repeat_if_few(task, view.plan), state.judged_by(task)
 shell.describe(task, plan)
 
-recipes = list(dict.fromkeys([*view.study.recipes(goal), view.recipe]))
+own = [Recipe(score_column=name) for name in likely_score_columns(task)] if view.recipe.score_column else []
+recipes = list(dict.fromkeys([*view.study.recipes(goal), view.recipe, *own]))
 jobs.ask_first(task, recipes, plan)
 comparison = studies.judged(task, recipes, plan, goal, at_default, view.study.is_search)
 state.record_tried(task, comparison.learners)
@@ -63,6 +66,8 @@ with tabs[name]:
         chart(compared.per_fold(comparison), "The metric in each fold")
     elif name == "Curves":
         studies.overlaid_curves(comparison)
+    elif view.recipe.score_column:
+        say("A column of scores has nothing to tune or to train. Choose a model in the Lab.")
     elif name == "Tuning":
         studies.tuning(task, view.recipe, plan)
     else:

@@ -11,7 +11,8 @@ from imbcore.data.examples import examples
 from imbcore.evaluation.cross_validation import coded_rows
 from imbcore.figures import classes
 from imbcore.summaries.tables import describe_distribution
-from imbcore.wording import counted
+from imbcore.techniques.own_scores import likely_score_columns
+from imbcore.wording import counted, listed
 from pages.ui import controls, jobs, shell, state, tables, uploads, widgets
 from pages.ui.charts import chart
 from pages.ui.data import questions, reading, setup, validation
@@ -59,6 +60,8 @@ with right.container(border=True):
     say(f"{task.table.name}: {counted(len(task.y), 'row')}, {counted(len(task.features), 'column')} in use.")
     chart(classes.distribution(task), "Class distribution")
     say(describe_distribution(task))
+    if view.source.example == UPLOAD and (scored := likely_score_columns(task)):
+        aside(f"{listed(scored)} may be ready-made scores. To judge them, choose one under Scores from, on Decide.")
     st.page_link(navigation.page("lab"), label="See what remedies do, in the Lab", icon=":material/arrow_forward:")
 with st.container(key="slot-reader"):
     if task.table.notes:

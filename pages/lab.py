@@ -6,6 +6,7 @@ navigation.require_menu()
 
 import streamlit as st
 
+from imbcore import Goal
 from imbcore.figures import classes, curves
 from imbcore.figures.panel import Panel, series_of
 from imbcore.summaries.runs import describe_calibration
@@ -19,24 +20,25 @@ task, view = shell.task(), state.view()
 with frame().sidebar:
     controls.recipe(task)
     about = "Moves the untouched model's threshold until it finds as many as the recipe does, to compare false alarms."
-    widgets.control(st.toggle, "Threshold twin", "twin", help=about)
+    widgets.control(st.toggle, "Threshold twin", "twin", help=about, disabled=view.recipe == view.recipe.baseline)
 shell.describe(task)
 
 run = jobs.run_of(task, view.recipe, view.plan.once)
 untouched = jobs.run_of(task, view.recipe.baseline, view.plan.once)
 state.record_tried(task, [view.recipe.baseline, view.recipe])
 with frame().sidebar:
-    controls.class_counts(task, run)
+    if not view.recipe.score_column:
+        controls.class_counts(task, run)
     st.page_link(navigation.page("compare"), label="Is the difference real?", icon=":material/leaderboard:")
     st.page_link(navigation.page("data"), label="Use your own table", icon=":material/upload:")
 with st.container(key="slot-notes"):
     notes(run.notes)
 
-chosen, baseline = series_of(run), series_of(untouched)
+chosen, baseline = series_of(run), None if view.recipe.score_column else series_of(untouched)
 panel = Panel(
     chosen, baseline, task.positive_name, task.negative_name, twin=view.twin, tell_twin=True, beta=view.goal.beta
 )
-beside = live.show(task, panel, view.cut)[0]
+beside = live.show(task, panel, Goal().threshold(run.curve) if run.curve.direction and view.threshold is None else view.cut)[0]
 
 with beside:
     st.markdown("**Are the scores honest probabilities?**")
@@ -44,9 +46,9 @@ with beside:
     if st.toggle(
         "Show the reliability curve", help="Honest scores lie on the diagonal. Repairs are under More options."
     ):
-        chart(curves.reliability([baseline, chosen]), "Reliability curve", at=place("reliability"))
+        chart(curves.reliability(list(panel.sides.values())), "Reliability curve", at=place("reliability"))
 
-if len(task.classes) > 2:
+if len(task.classes) > 2 and not view.recipe.score_column:
     st.subheader("All the classes", anchor=False)
     say(f"Above, {task.positive_name} stands against the rest. Here each row goes to its highest-scoring class.")
     left, right = st.columns(2)

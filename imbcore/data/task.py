@@ -30,6 +30,7 @@ from imbcore.data.target import (
 from imbcore.data.validation import Validation
 from imbcore.display import Result
 from imbcore.errors import ImbcoreError
+from imbcore.options import within
 from imbcore.values import Array, Frozen, Label, read_only
 from imbcore.wording import counted, listed, quoted
 
@@ -51,6 +52,16 @@ class Choices:
     stop_words: bool = False
     lemmatise: bool = False
     relabel: Frozen[Label, Label | None] = field(default_factory=Frozen)
+    population_prevalence: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.population_prevalence is not None and not within(self.population_prevalence, 1e-6, 0.999):
+            raise ImbcoreError("The prevalence in use must be a share from 0.000001 to 0.999, such as 0.003 for 0.3%.")
+
+    def odds_factor(self, prevalence: float) -> float:
+        """The odds of a positive in use, over those in rows with that prevalence."""
+        wanted = self.population_prevalence
+        return 1.0 if wanted is None or prevalence in (0, 1) else wanted / (1 - wanted) * (1 - prevalence) / prevalence
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,7 +161,9 @@ class Task(Result):
             Merges a label into another, or drops its rows with None. "" stands for a blank, so ``{"": "no"}`` says
             that blank means no. Words such as NA are dropped unless they are named here.
         **choices
-            `one_vs_rest`, `copies_together`, `keep_conflicts`, `fill`, `fill_value`, `stop_words`, `lemmatise`.
+            `one_vs_rest`, `copies_together`, `keep_conflicts`, `fill`, `fill_value`, `stop_words`, `lemmatise`; and
+            `population_prevalence`, the share of positives where the model will be used. Every score, count, metric
+            and threshold is then for that share.
 
         Returns
         -------
@@ -194,6 +207,10 @@ class Task(Result):
     @property
     def prevalence(self) -> float:
         return float(self.counts[self.positive_code] / len(self.y))
+
+    @property
+    def odds_factor(self) -> float:
+        return 1.0 if self.choices.population_prevalence is None else self.choices.odds_factor(self.prevalence)
 
     @property
     def class_names(self) -> list[str]:

@@ -57,6 +57,8 @@ class Outcome:
 def outcome_of(task: Task, run: Run, goal: Goal) -> Outcome:
     if known := results.find(task, key := ("outcome", run.recipe, run.plan, goal)):
         return known
+    if run.recipe.score_column and (goal.aim in MACRO or (goal.aim == "brier" and run.curve.direction)):
+        raise ImbcoreError(f"This column of scores has no {METRICS[goal.aim].in_text}. Judge by another metric.")
     tuned = tune_thresholds(task, run, goal)
     usable = [at for at, curve in enumerate(tuned.curves) if 0 < curve.positives < curve.rows]
     if not usable:
@@ -76,7 +78,8 @@ def outcome_of(task: Task, run: Run, goal: Goal) -> Outcome:
             return macro_score(goal.aim, task.y[rows], scores * factors[at] if is_tuned else scores)
         curve = tuned.curves[at]
         if drawn is not None:
-            curve = Curve.of(scores[:, task.positive_code], task.y[rows] == task.positive_code, costs[rows])
+            actual = task.y[rows] == task.positive_code
+            curve = Curve.of(scores[:, task.positive_code], actual, costs[rows], curve.odds_factor, curve.direction)
         return curve.score(goal.aim, tuned.thresholds[at] if is_tuned else 0.5, goal.beta)
 
     values = [np.array([score(at, is_tuned) for at in usable]) for is_tuned in (False, True)]
@@ -232,6 +235,10 @@ class Comparison(Result):
             self.merit(it) > self.merit(DUMMY) and scored[it].estimate(scored[DUMMY]).p_value < level
             for it in (best, self.best_model or best)
         )
+
+    def difference(self, recipe: Recipe, other: Recipe) -> Estimate:
+        """Any two recipes' paired difference, with its `mean`, its 95% `margin()` and its `p_value`."""
+        return self.scored[recipe].estimate(self.scored[other])
 
     def room_above(self, recipe: Recipe) -> float:
         """How much better than this recipe another could be, at the ends of the 95% intervals."""

@@ -1,9 +1,10 @@
 """Fitting recipes on folds, side by side, and sharing every stage that they have in common."""
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
 from copy import copy
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import groupby, islice
 
 import numpy as np
@@ -16,12 +17,16 @@ from imbcore.errors import ImbcoreError, first_sentence
 from imbcore.evaluation.runs import Fold, Run
 from imbcore.evaluation.splits import Plan, resolve_plan, splits
 from imbcore.evaluation.time_estimates import expected_seconds
+from imbcore.metrics import shift_odds
+from imbcore.techniques.own_scores import column_scores
 from imbcore.runtime import in_parallel
-from imbcore.techniques.pipeline import ImbalancedClassifier, fit_each, trains_together
+from imbcore.techniques.pipeline import Balance, ImbalancedClassifier, fit_each, trains_together
 from imbcore.techniques.preprocessing import Coded, Coder
 from imbcore.techniques.recipe import Recipe, make_pipeline, member_recipe, preprocessing_of
 from imbcore.techniques.training_set import TrainingSet
 from imbcore.values import read_only
+
+Job = Callable[[], tuple[Fold, ...] | ImbcoreError]
 
 
 @matrices
@@ -87,12 +92,27 @@ class FoldJob:
             ).folds()[0]
             for name, it in self.pipeline.model.estimators
         ]
-        scores = np.average([fold.scores for fold in folds], axis=0, weights=self.pipeline.model.weights)
+        positive, factor = self.pipeline.classes.positive, self.pipeline.odds_factor
+        each = [shift_odds(fold.scores, positive, 1 / factor) for fold in folds]
+        scores = shift_odds(np.average(each, axis=0, weights=self.pipeline.model.weights), positive, factor)
         return replace(folds[0], recipe=self.recipe, scores=read_only(scores))
 
 
-def fold_jobs(task: Task, recipe: Recipe, cuts: Sequence[Split]) -> list[FoldJob]:
+def _given_folds(task: Task, recipe: Recipe, column: str, cuts: Sequence[Split]) -> tuple[Fold, ...]:
+    """Folds for a column of scores. They matter only to choose each threshold on other rows."""
+    scores, direction = column_scores(task, column)
+    is_positive, folds = np.arange(len(task.classes)) == task.positive_code, []
+    for cut in cuts:
+        own, counts = scores[cut.test, None], np.bincount(task.y[cut.train], minlength=len(task.classes))
+        by_class = read_only(np.where(is_positive, own, 1 - own))
+        folds.append(Fold(cut, recipe, by_class, Balance(counts, counts, counts), (), False, None, False, direction))
+    return tuple(folds)
+
+
+def fold_jobs(task: Task, recipe: Recipe, cuts: Sequence[Split]) -> list[Job]:
     """A job for each fold, or for each repeat if the model trains its folds together."""
+    if recipe.score_column:
+        return [partial(tuple, _given_folds(task, recipe, recipe.score_column, cuts))]
     pipeline = make_pipeline(task, recipe, cuts[0].plan)
     batches = groupby(cuts, lambda cut: cut.repeat if trains_together(pipeline.model) else cut)
     sets = (tuple(training_set(task, cut) for cut in batch) for _, batch in batches)
@@ -103,7 +123,7 @@ def score_all(
     task: Task, work: Sequence[tuple[Recipe, Sequence[Split]]], seconds: float
 ) -> Generator[list[Fold] | ImbcoreError, None, None]:
     """Each recipe's folds as they finish, or the first reason that one of them failed."""
-    planned: list[list[FoldJob] | ImbcoreError] = []
+    planned: list[list[Job] | ImbcoreError] = []
     for recipe, cuts in work:
         try:
             planned.append(fold_jobs(task, recipe, cuts))

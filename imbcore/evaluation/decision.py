@@ -12,7 +12,7 @@ from imbcore.evaluation.cross_validation import evaluate
 from imbcore.evaluation.runs import Run, curve_of
 from imbcore.evaluation.splits import Plan, resolve_plan
 from imbcore.evaluation.thresholds import tune_thresholds
-from imbcore.metrics import METRICS, Counts, Curve
+from imbcore.metrics import METRICS, Counts, Curve, side_weights
 from imbcore.techniques.goals import Goal
 from imbcore.techniques.preprocessing import as_levels
 from imbcore.techniques.recipe import Recipe
@@ -73,13 +73,15 @@ def decide(task: Task, recipe: Recipe, goal: Goal, plan: Plan = None) -> Decisio
     return results.memo(task)(("decision", recipe, goal, run.plan), choose)
 
 
-def intervals(counts: Counts) -> pd.DataFrame:
+def intervals(counts: Counts, odds_factor: float = 1.0) -> pd.DataFrame:
     """Each metric with a 95% interval for the luck of which rows were scored.
 
     The four cells are drawn from their Jeffreys posterior, which still gives a width to a count of zero.
+    Counts that were scaled by an `odds_factor` are only as sure as the rows behind them.
     """
     cells = np.array([counts.tp, counts.fp, counts.fn, counts.tn])
-    tp, fp, fn, tn = np.random.default_rng(0).gamma(cells[:, None] + 0.5, size=(4, 20_000))
+    weights = np.tile(side_weights(odds_factor), 2)[:, None]
+    tp, fp, fn, tn = weights * np.random.default_rng(0).gamma(cells[:, None] / weights + 0.5, size=(4, 20_000))
     rows = []
     for name in WITH_INTERVALS:
         value = float(counts.metric(name))
@@ -88,37 +90,15 @@ def intervals(counts: Counts) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["metric", "value", "low", "high"])
 
 
-def at_prevalence(task: Task, run: Run, goal: Goal, threshold: float, prevalence: float) -> Counts:
-    """The expected counts and cost in 10,000 rows with that share of positives, each class behaving as here."""
-    costs, positive = goal.row_costs(task.splitter), task.y == task.positive_code
-    misses, alarms = (curve_of(task, run.first_repeat, costs * side).at(threshold) for side in (positive, ~positive))
-    up = 10_000 * prevalence / (misses.tp + misses.fn)
-    down = 10_000 * (1 - prevalence) / (misses.fp + misses.tn)
-    return Counts(
-        up * misses.tp, down * misses.fp, up * misses.fn, down * misses.tn, up * misses.cost + down * alarms.cost
-    )
-
-
 def worst_errors(task: Task, run: Run, threshold: float, most: int = 20) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The misses with the lowest scores and the false alarms with the highest, indexed by row and score."""
+    """The misses that were furthest from being flagged, and the false alarms that were furthest from passing."""
     scores = run.scores.query("repeat == 0")
-    misses = scores[scores["actual"] & (scores["score"] < threshold)].nsmallest(most, "score")
-    alarms = scores[~scores["actual"] & (scores["score"] >= threshold)].nlargest(most, "score")
+    scores = scores.assign(margin=run.curve.sign * (scores["score"] - threshold))
+    misses = scores[scores["actual"] & (scores["margin"] < 0)].nsmallest(most, "margin")
+    alarms = scores[~scores["actual"] & (scores["margin"] >= 0)].nlargest(most, "margin")
 
     def rows_of(found: pd.DataFrame) -> pd.DataFrame:
-        return task.frame.loc[found["row"]].set_axis(pd.MultiIndex.from_frame(found[["row", "score"]].round(4)))
+        theirs = task.frame.loc[found["row"]].rename(columns={it: f"{it} (table)" for it in ("row", "score")})
+        return pd.concat([found[["row", "score"]].round(4).set_axis(theirs.index), theirs], axis=1)
 
     return rows_of(misses), rows_of(alarms)
-
-
-def by_category(task: Task, run: Run, threshold: float, column: str) -> pd.DataFrame:
-    """Recall and precision within each level of a column, the largest level first."""
-    scores = run.scores.query("repeat == 0")
-    actual, flagged = scores["actual"].to_numpy(), scores["score"].to_numpy() >= threshold
-    cells = {"tp": actual & flagged, "fp": ~actual & flagged, "fn": actual & ~flagged, "tn": ~actual & ~flagged}
-    levels = as_levels(task.frame.loc[scores["row"], column]).to_numpy()
-    sums = pd.DataFrame(cells).groupby(levels).sum()
-    counts = Counts(sums["tp"], sums["fp"], sums["fn"], sums["tn"], 0)
-    table = pd.DataFrame({"rows": counts.rows, "positives": counts.tp + counts.fn, "false alarms": counts.fp})
-    table = table.assign(recall=counts.metric("recall"), precision=counts.metric("precision"))
-    return table.sort_values("rows", ascending=False, kind="stable").rename_axis("level").reset_index()

@@ -4,6 +4,7 @@ from copy import deepcopy
 from functools import partial
 
 from imbcore.cache import results
+from imbcore.data.labels import find_column
 from imbcore.data.splitters import Splitter
 from imbcore.data.task import Task
 from imbcore.data.validation import Validation
@@ -14,6 +15,7 @@ from imbcore.evaluation.time_estimates import expected_seconds
 from imbcore.metrics import Curve
 from imbcore.runtime import in_parallel
 from imbcore.techniques.goals import Goal
+from imbcore.techniques.own_scores import column_scores
 from imbcore.techniques.pipeline import ImbalancedClassifier, fit_each
 from imbcore.techniques.recipe import Recipe, make_pipeline
 
@@ -25,7 +27,7 @@ def fit_whole(task: Task, recipe: Recipe, plan: Validation) -> ImbalancedClassif
     seconds = expected_seconds(task, [recipe], Validation(kind="split"))
     with explain_failure(recipe):
         ((fitted,),) = in_parallel([partial(fit_each, pipeline, [training])], seconds)
-    return pipeline.adopt(fitted)
+    return pipeline.adopt(fitted).remember_rows(task.frame)
 
 
 def deploy(task: Task, recipe: Recipe, plan: Plan = None, threshold: float = 0.5) -> ImbalancedClassifier:
@@ -46,7 +48,7 @@ def deploy(task: Task, recipe: Recipe, plan: Plan = None, threshold: float = 0.5
         With `predict`, `predict_proba` and `score_table`, which take a DataFrame of raw columns or a file.
     """
     model = deepcopy(fit_whole(task, recipe, resolve_plan(task, plan).once))
-    model.threshold = threshold
+    model.threshold, model.check_rows = threshold, True
     return model
 
 
@@ -68,8 +70,15 @@ def final_curve(task: Task, recipe: Recipe, plan: Plan = None, goal: Goal | None
     """
     if (final := task.final) is None:
         raise ImbcoreError("No final test set was set aside. Do that on the Data page.")
-    model = fit_whole(task, recipe, resolve_plan(task, plan).once)
-    with explain_failure(recipe):
-        scores = model.score_coded(model.encoder_.coder.code(final.frame))[:, task.positive_code]
+    direction, actual = 0, final.y == task.positive_code
+    if recipe.score_column:
+        known, direction = column_scores(task, recipe.score_column)
+        if (name := find_column(task.frame, recipe.score_column)) not in final.frame:
+            raise ImbcoreError(f'The final test set lacks "{name}". Add that column to its file.')
+        scores = ((direction or 1) * final.frame[name].astype(float)).fillna(known.min()).to_numpy()
+    else:
+        model = fit_whole(task, recipe, resolve_plan(task, plan).once)
+        with explain_failure(recipe):
+            scores = model.score_coded(model.encoder_.coder.code(final.frame))[:, task.positive_code]
     costs = goal.row_costs(Splitter(final.frame, final.y, task.labels, None)) if goal else None
-    return Curve.of(scores, final.y == task.positive_code, costs)
+    return Curve.of(scores, actual, costs, task.choices.odds_factor(float(actual.mean())), direction)

@@ -33,6 +33,7 @@ class Fold:
     dropped_words: bool
     remark: str | None  # the model's own
     learned_calibration: bool
+    direction: int = 0  # as in `Curve`
 
     @classmethod
     def of(cls, recipe: Recipe, fitted: ImbalancedClassifier, training: TrainingSet) -> "Fold":
@@ -53,7 +54,8 @@ def curve_of(task: Task, folds: Sequence[Fold], costs: Array | None = None) -> C
     """The positive class against the rest, pooled over those folds."""
     rows = np.concatenate([fold.split.test for fold in folds])
     scores = np.concatenate([fold.scores[:, task.positive_code] for fold in folds])
-    return Curve.of(scores, task.y[rows] == task.positive_code, None if costs is None else costs[rows])
+    actual, costs = task.y[rows] == task.positive_code, None if costs is None else costs[rows]
+    return Curve.of(scores, actual, costs, task.odds_factor, folds[0].direction)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -104,7 +106,7 @@ class Run(Result):
             "repeat": np.repeat([fold.split.repeat for fold in self.folds], sizes),
             "fold": np.repeat([fold.split.fold for fold in self.folds], sizes),
             "actual": self.y[rows] == self.labels.positive,
-            "score": np.concatenate([fold.scores[:, self.labels.positive] for fold in self.folds]),
+            "score": self.curve.sign * np.concatenate([fold.scores[:, self.labels.positive] for fold in self.folds]),
         }
         return pd.DataFrame(columns).sort_values(["repeat", "row"], ignore_index=True)
 

@@ -12,6 +12,7 @@ from imbcore.evaluation.comparison import Comparison, compare_stepwise, goal_for
 from imbcore.evaluation.cross_validation import evaluate_all
 from imbcore.evaluation.runs import Run
 from imbcore.evaluation.splits import Plan, resolve_plan
+from imbcore.metrics import shift_odds
 from imbcore.techniques.goals import Goal
 from imbcore.techniques.models import MEMBERS
 from imbcore.techniques.recipe import Recipe, member_recipe
@@ -36,8 +37,9 @@ def portfolio(task: Task) -> list[Recipe]:
 
 
 def _own_class_scores(run: Run) -> Array:
-    """The score that each held-out row got for its true class."""
-    return np.concatenate([it.scores[np.arange(len(it.scores)), run.y[it.split.test]] for it in run.folds])
+    """The score that each held-out row got for its true class, at the table's own prevalence."""
+    scores = shift_odds(np.vstack([it.scores for it in run.folds]), run.labels.positive, 1 / run.curve.odds_factor)
+    return scores[np.arange(len(scores)), run.y[np.concatenate([it.split.test for it in run.folds])]]
 
 
 def _log_loss(scores: Array) -> Array:

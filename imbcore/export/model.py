@@ -40,7 +40,8 @@ pip install -r requirements.txt
 python predict.py NEW.csv OUT.csv
 ```
 
-`OUT.csv` has your columns, then `score` and `prediction`. From Python, in this folder:
+`OUT.csv` has your columns, then `score`, `prediction` and, for flagged rows, `reasons`. A column that is empty,
+unrecognised or far outside its training range stops it; lesser drift gets a warning. From Python, in this folder:
 
 ```python
 import pickle
@@ -60,7 +61,7 @@ Each is read as it was in training. A gap is filled, and an unknown level counts
 
 ## Limits
 
-The scores hold for rows like the training rows, with classes in about the same shares. After resampling or
+The scores hold for rows like the training rows, at the prevalence that the model was made for. After resampling or
 weighting they are not probabilities, unless they were calibrated.
 """
 
@@ -78,6 +79,7 @@ def model_card(model: ImbalancedClassifier, validation: str) -> str:
         f"Model: {' '.join(repr(model.model).split())}",
         f"Sampler: {model.sampling.entry.label}. Calibration: {model.calibration}",
         *(f"Rows of {it}: {a:,} in training, {b:,} after resampling, {c:,.0f} weighted" for it, a, b, c in counts),
+        *[f"The odds are multiplied by {model.odds_factor:.4g}, for the prevalence in use"] * (model.odds_factor != 1),
         *[f"Validation: {validation}"] * bool(validation),
     ]
     columns = []

@@ -101,6 +101,7 @@ def plain_pipeline(writer: SourceWriter, task: Task, recipe: Recipe, plan: Valid
         or recipe.weight_column
         or recipe.calibration != "none"
         or recipe.grow
+        or task.odds_factor != 1
         or task.labels.has_rest
         or coder.settings.hidden_gaps
         or recipe.sampler in ("instance_hardness", "neighbourhood_cleaning")  # They need labels to be numbers.

@@ -2,6 +2,7 @@
 
 import pickle
 import sys
+from copy import copy
 from pathlib import Path
 
 import pandas as pd
@@ -11,10 +12,12 @@ from imbcore.export.csv import beside, csv_bytes
 from imbcore.techniques.pipeline import ImbalancedClassifier
 
 
-def score_file(model: ImbalancedClassifier, source: str | Path | bytes) -> pd.DataFrame:
-    """The file's rows as they were typed, with "score" and "prediction" after them."""
+def score_file(model: ImbalancedClassifier, source: str | Path | bytes) -> tuple[pd.DataFrame, list[str]]:
+    """The file's rows as they were typed, with "score", "prediction" and each flagged row's "reasons"; and any drift."""
     cells = model.schema.read_file(source)
-    return beside(cells, model.score_table(cells))
+    drift, scored = model.drift(cells), copy(model).set_params(check_rows=False).score_table(cells)
+    flagged = cells[scored["score"] >= model.threshold]
+    return beside(cells, scored.assign(reasons=model.reasons(flagged) if len(flagged) else None)), drift
 
 
 def main(folder: Path) -> None:
@@ -22,8 +25,10 @@ def main(folder: Path) -> None:
         sys.exit("Usage: python predict.py NEW_FILE OUT.csv")
     model = pickle.loads((folder / "model.pkl").read_bytes())
     try:
-        table = score_file(model, sys.argv[1])
+        table, drift = score_file(model, sys.argv[1])
         Path(sys.argv[2]).write_bytes(csv_bytes(table))
     except (ImbcoreError, OSError) as error:
         sys.exit(str(error))
+    for sentence in drift:
+        print(f"Warning: {sentence}", file=sys.stderr)
     print(f"{(table['score'] >= model.threshold).sum():,} of {len(table):,} rows score {model.threshold} or more.")

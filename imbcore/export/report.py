@@ -12,8 +12,10 @@ from plotly.offline import get_plotlyjs
 from imbcore.data.task import Task
 from imbcore.evaluation.comparison import Comparison
 from imbcore.evaluation.decision import Decision, intervals
+from imbcore.evaluation.inspection import importance
+from imbcore.evaluation.subgroups import subgroups, worst_subgroup
 from imbcore.export.log import Event, Log
-from imbcore.figures import compared, curves
+from imbcore.figures import compared, curves, inspection
 from imbcore.figures.panel import CHARTS, Panel, series_of
 from imbcore.figures.threshold_scale import threshold_text
 from imbcore.metrics import METRICS
@@ -63,14 +65,14 @@ def report(
     threshold = decision.threshold if threshold is None else threshold
     run, goal = decision.run, decision.goal
     chosen = curves.Series(run.recipe.technique, series_of(run).colour, decision.curve)
-    names = ("roc", "precision_recall", "histogram", "cost")
+    names = ("roc", "precision_recall", "histogram", "cost" if goal.has_costs else "by_threshold")
     panel = Panel(
         chosen,
         None,
         task.positive_name,
         task.negative_name,
         charts=names,
-        theoretical=goal.theoretical_threshold(task.splitter),
+        theoretical=None if run.curve.direction else goal.theoretical_threshold(task.splitter),
     )
     charts = [(CHARTS[name].title, panel.still(name, threshold)) for name in names]
     charts.append(("Calibration", curves.reliability([chosen])))
@@ -78,6 +80,8 @@ def report(
     wide = [compared.default_against_tuned(comparison)]
     wide += [compared.gains(comparison)] * bool(comparison.winner and comparison.gains)
     wide += [compared.differences(comparison)] * int(comparison.table["difference"].notna().any())
+    worst = worst_subgroup(task, run.recipe, run.plan, threshold)
+    relied_on = None if run.recipe.score_column else importance(task, run.recipe, run.plan)
     template = resources.files("imbcore.export").joinpath("report.html").read_text(encoding="utf-8")
     environment = Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
     environment.filters |= {
@@ -99,6 +103,11 @@ def report(
         set_by=set_by,
         tried=log.texts("tried") if log else [],
         intervals=intervals,
+        look_odds=task.choices.odds_factor(float((task.final.y == task.positive_code).mean())) if task.final else 1,
+        worst=worst,
+        groups=worst and subgroups(task, run.recipe, threshold, run.plan, [worst.column]),
+        relied_on=relied_on,
+        importances=relied_on is not None and _html(inspection.importances({run.recipe: relied_on}), 700),
         words=decisions,
         all_clear=tables.ALL_CLEAR,
         balance=tables.describe_distribution(task),

@@ -17,6 +17,7 @@ from imbcore.data.table import AUTOMATIC
 from imbcore.data.task import Task
 from imbcore.errors import ImbcoreError
 from imbcore.evaluation.cross_validation import evaluate
+from imbcore.evaluation.decision import decide
 from imbcore.evaluation.deployment import deploy
 from imbcore.evaluation.splits import Plan, resolve_plan, splits
 from imbcore.export.bundle import SHIPPED, SUPPORT, requirements, sources
@@ -112,6 +113,7 @@ def script(
     -------
     str
     """
+    make_pipeline(task, recipe)  # Refuses what cannot be fitted.
     if not within(threshold, 0, 2):
         raise ImbcoreError("The threshold must be a number from 0 to 1.")
     given, plan = plan, resolve_plan(task, plan).once
@@ -133,7 +135,9 @@ def script(
         f"THRESHOLD = {float(threshold)!r}\nPOSITIVE = {writer.value(task.positive)}",
         f"{reading or _own_reading(writer, task)}\nX, y = data.drop(columns={task.target!r}), data[{task.target!r}]",
         *fitting,
-        SCORING.format(beta=float(beta), cost=_cost(task, goal) if goal else ""),
+        SCORING.format(beta=float(beta), cost=_cost(task, goal) if goal else "")
+        if task.odds_factor == 1
+        else _scoring_in_use(writer, beta, goal),
     ]
     writer.imports["sklearn"] = {"metrics"}
     modules = [*writer.imports, *["simplemma"] * task.choices.lemmatise]
@@ -149,6 +153,14 @@ def script(
     body = textwrap.indent("\n\n".join(["\n".join(writer.import_lines(own=True)), *steps]), "    ")
     files = "".join(f"{path!r}: {_literal(text)},\n" for path, text in sources(*writer.own_modules).items())
     return f"{head}\n\n\ndef main():\n{body}{APPENDIX}SOURCES = {{\n{files}}}\n{LAUNCH}"
+
+
+def _scoring_in_use(writer: SourceWriter, beta: float, goal: Goal | None) -> str:
+    lines = ["# The counts are scaled to the prevalence in use.", f"result = run.metrics(THRESHOLD, {float(beta)!r})"]
+    if goal:
+        decision = writer.call(decide, Code("task"), Code("recipe"), goal, Code("plan"))
+        lines.append(f'result["cost"] = float({decision}.curve.at(THRESHOLD).cost)')
+    return "\n".join([*lines, "print(json.dumps({name: None if np.isnan(it) else it for name, it in result.items()}))", ""])
 
 
 def _literal(text: str) -> str:

@@ -14,6 +14,7 @@ from imbcore.figures.threshold_scale import Scale, threshold_text
 from imbcore.metrics import METRICS, Curve
 from imbcore.techniques.weights import row_loss
 from imbcore.values import Array
+from imbcore.wording import amount
 
 BINS = 29
 
@@ -33,7 +34,7 @@ def _traced(series: Series, x: str, y: str, hover: str, **more: Any) -> style.Tr
     at = style.thinned(curve.counts.tp, curve.counts.fp)
     counts, name = curve.entry(at), literal(series.name, 44)
     xs, ys = (counts.metric(metric).round(4) for metric in (x, y))
-    thresholds = np.concatenate([[1], curve.scores])[at].astype(np.float32)
+    thresholds = np.concatenate([[curve.threshold_of(0)], curve.sign * curve.scores])[at].astype(np.float32)
     template = f"{hover}<br>Threshold %{{customdata:.4~g}}<extra>{name}</extra>"
     return line(xs, ys, name, series.colour, series.dash, customdata=thresholds, hovertemplate=template, **more)
 
@@ -79,8 +80,8 @@ def _score_axis(scale: Scale, title: str) -> dict[str, Any]:
 
 def histogram(curve: Curve, scale: Scale, positive: str, negative: str) -> go.Figure:
     """Each class as shares of itself, so that the rare one is as tall as the common one."""
-    edges = np.concatenate([[0], scale.evenly(BINS), [1]])
-    above, places = curve.at(np.append(edges[:-1], np.inf)), scale.position(edges)
+    edges = scale.across(BINS)
+    above, places = curve.at(np.append(edges[:-1], curve.sign * np.inf)), scale.position(edges)
     spans = [f"{low:.3g} to {high:.4g}" for low, high in pairwise(edges)]
     bars = []
     for name, colour, running in ((negative, NEGATIVE, above.fp), (positive, POSITIVE, above.tp)):
@@ -100,7 +101,7 @@ def histogram(curve: Curve, scale: Scale, positive: str, negative: str) -> go.Fi
 
 
 def _along(scale: Scale) -> tuple[Array, Array]:
-    thresholds = np.concatenate([[0], scale.evenly(240), [1]])
+    thresholds = scale.across(240)
     return thresholds, scale.position(thresholds).round(4)
 
 
@@ -117,37 +118,32 @@ def by_threshold(series: Series, scale: Scale) -> go.Figure:
     return figure(traces, _score_axis(scale, "Threshold"), unit_axis(""))
 
 
-def cost(series: Series, scale: Scale, theoretical: float) -> go.Figure:
+def cost(series: Series, scale: Scale, theoretical: float | None) -> go.Figure:
     thresholds, places = _along(scale)
     costs = series.curve.counts.cost
     # The dearer of the two extremes is often many times the other, and would flatten the valley.
     top = min(costs.max(), 2.5 * min(costs[0], costs[-1]) or costs.max()) * 1.12 or 1
-    hover, at = (
-        "%{y:,.0f} at threshold %{customdata:.3~g}<extra></extra>",
-        float(scale.position(np.array(theoretical))),
-    )
-    traces = [
-        line(
-            places, series.curve.at(thresholds).cost, "Cost", series.colour, customdata=thresholds, hovertemplate=hover
-        )
-    ]
-    traces.append(guide([at, at], [0, series.curve.at(theoretical).cost], "Theoretical threshold"))
-    labels = [
-        label_at(
-            at, 0, f"theory {threshold_text(theoretical)}", yanchor="bottom", xanchor="left" if at < 0.3 else "right"
-        )
-    ]
+    hover, along = "%{y:,.4~r} at threshold %{customdata:.3~g}<extra></extra>", series.curve.at(thresholds).cost
+    traces, labels = [line(places, along, "Cost", series.colour, customdata=thresholds, hovertemplate=hover)], []
+    if theoretical is not None:
+        at, text = float(scale.position(np.array(theoretical))), f"theory {threshold_text(theoretical)}"
+        traces.append(guide([at, at], [0, series.curve.at(theoretical).cost], "Theoretical threshold"))
+        labels.append(label_at(at, 0, text, yanchor="bottom", xanchor="left" if at < 0.3 else "right"))
     for name, value, end in (("flag no one", costs[0], "right"), ("flag everyone", costs[-1], "left")):
         # The dearer line keeps to its own side, where it cannot cross the other's label.
         span = [0, 1] if value == min(costs[0], costs[-1]) else [0.55, 1] if end == "right" else [0, 0.45]
         traces.append(guide(span, [value] * 2, name))
-        text, place = f"{name}: {value:,.0f}" + " ↑" * int(value > top), {"xanchor": end, "yanchor": "bottom"}
+        text, place = f"{name}: {amount(value)}" + " ↑" * int(value > top), {"xanchor": end, "yanchor": "bottom"}
         labels.append(label_at(int(end == "right"), min(value, top), text, **place))
     totals = axis("Total cost", range=(0, top), tickformat="~s" if top > 1000 else "", automargin=False)
     return figure(traces, _score_axis(scale, "Threshold"), totals, annotations=labels, showlegend=False)
 
 
 def reliability(each: Sequence[Series]) -> go.Figure:
+    if each[-1].curve.direction:
+        scores, shares, _ = each[-1].curve.reliability()
+        trace = line(scores, shares, "", each[-1].colour, mode="lines+markers", hovertemplate="%{y:.1%} near %{x:.4g}")
+        return figure([trace], axis("Mean score"), unit_axis("Share that is positive"), showlegend=False)
     traces = [guide([0, 1], [0, 1], "Honest probabilities")]
     for series in each:
         predicted, observed, rows = series.curve.reliability()

@@ -50,7 +50,7 @@ class Panel:
     tell_twin: bool = False
     matrices: bool = True
     beta: float = 2.0
-    theoretical: float = 0.5
+    theoretical: float | None = None
     presets: tuple[Preset, ...] | None = None
     scale: Scale = field(init=False)
 
@@ -84,14 +84,15 @@ class Panel:
         curve = self.chosen.curve
         aims = ("f1", "balanced_accuracy")
         best = [(f"Best {METRICS[aim].in_text}*", Goal(aim).threshold(curve), SAME_ROWS) for aim in aims]
+        if curve.direction:
+            return best
         return [*best, ("Prevalence", float(f"{curve.prevalence:.3g}")), ("0.5", 0.5)]
 
-    def payload(self, figures: Mapping[str, go.Figure], extra_stop: float = 0.5) -> dict[str, Any]:
+    def payload(self, figures: Mapping[str, go.Figure], extra_stop: float | None = None) -> dict[str, Any]:
         """JSON for the browser. A {"column": ...} stands for that column's value at the current stop."""
         shortcuts = self.shortcuts()
-        stops = self.scale.stops(
-            [series.curve for series in self.sides.values()], [extra_stop, *(it[1] for it in shortcuts)]
-        )
+        wanted = [it[1] for it in shortcuts] + ([] if extra_stop is None else [extra_stop])
+        stops = self.scale.stops([series.curve for series in self.sides.values()], wanted)
         columns = self._columns(stops)
         markers = [marker for name, drawn in figures.items() for marker in self._markers(name, drawn)]
         contents = {
@@ -100,6 +101,7 @@ class Panel:
             "ticks": [[float(self.scale.position(tick)), threshold_text(tick)] for tick in self.scale.ticks],
             "presets": [[*preset, ""][:3] for preset in shortcuts],
             "matrices": self.matrices,
+            "bounded": not self.chosen.curve.direction,
             "classes": [self.positive, self.negative],
             "sides": [
                 {"id": side, "name": series.name, "colour": series.colour} for side, series in self.sides.items()
@@ -146,13 +148,14 @@ class Panel:
         metric = METRICS[name]
         label = {"f_beta": f"F{self.beta:g}", "cost": "Total cost"}.get(name, metric.label)
         majority = percent(float(self.chosen.curve.entry(0).metric("majority_accuracy")))
+        is_large = min(self.chosen.curve.counts.cost[[0, -1]]) >= 100
         return {
             "id": name,
             "label": label,
             "aside": f"(majority: {majority})" if name == "accuracy" else "",
             "help": metric.meaning,
             "sign": metric.sign,
-            "format": "share" if name in AS_SHARES else "count" if name == "cost" else "decimal",
+            "format": "share" if name in AS_SHARES else "count" if name == "cost" and is_large else "decimal",
             "undefined": f"{label} is undefined: {metric.undefined}.",
         }
 

@@ -43,7 +43,8 @@ def describe_comparison(comparison: Comparison) -> str:
         return _no_better_than_guessing(comparison)
     means = comparison.scored[choice].means
     use = f"{choice.model_name} with no remedy" if choice == choice.baseline else choice.label
-    use += f", at a threshold near {means['threshold']:.2g}" * (comparison.goal.aim not in MACRO)
+    use = choice.model_name if choice.score_column else use
+    use += f", at a threshold near {means['threshold']:{'g' if choice.score_column else '.2g'}}" * (comparison.goal.aim not in MACRO)
     use += f" ({name_metric(comparison)} {means['tuned']:.3f})"
     advice = f"Use {use}."
     if comparison.verdicts[choice] == TIE:
@@ -60,6 +61,15 @@ def _which_model(comparison: Comparison) -> list[str]:
     model, scored, plain = comparison.best_model, comparison.scored, Recipe()
     if model is None or (tried := sum(it == it.baseline for it in comparison.learners)) < 2:
         return []
+    if own := [it for it in comparison.learners if it.score_column]:
+        rivals = [it for it in comparison.learners if it == it.baseline and it != model]
+        other = max(rivals if model in own else own, key=comparison.merit)
+        gap = comparison.difference(model, other)
+        return [
+            f"{model.model_name} is best, with {name_metric(comparison)} {scored[model].means['tuned']:.3f}. Its paired "
+            f"difference from {other.model_name} is {gap.mean:+.3f} ± {gap.margin():.3f}, which is "
+            f"{'real' if gap.p_value < ALPHA else 'not detectable'}."
+        ]
     if model == plain:
         return [f"Of {tried} models, none is far enough ahead to replace logistic regression."]
     said = f"Of {tried} models, the best is {model.model_name}"

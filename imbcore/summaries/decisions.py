@@ -1,17 +1,20 @@
 """Sentences on a goal, its threshold and the final test."""
 
+import pandas as pd
+
 from imbcore.display import describe, tabulate
 from imbcore.evaluation.decision import Decision, intervals
-from imbcore.metrics import METRICS, Counts, Curve
+from imbcore.evaluation.subgroups import Subgroup
+from imbcore.metrics import METRICS, Counts, Curve, side_weights
 from imbcore.techniques.goals import AIMS, Goal
-from imbcore.wording import class_rows, counted, percent
+from imbcore.wording import amount, class_rows, counted, listed, percent
 
 NEAR_ENOUGH = 0.02
 
 
 def describe_costs(goal: Goal) -> str:
-    miss = f'its "{goal.miss_column}"' if goal.miss_column else f"{goal.miss:,g}"
-    alarm = f'its "{goal.alarm_column}"' if goal.alarm_column else f"{goal.alarm:,g}"
+    miss = f'its "{goal.miss_column}"' if goal.miss_column else f"{amount(goal.miss)}"
+    alarm = f'its "{goal.alarm_column}"' if goal.alarm_column else f"{amount(goal.alarm)}"
     return f"a miss costs {miss} and a false alarm costs {alarm}"
 
 
@@ -67,25 +70,65 @@ def describe_counts(decision: Decision, counts: Counts, curve: Curve) -> str:
     )
     if decision.goal.aim == "cost":
         return (
-            f"{text}. That costs {counts.cost:,.0f}, against {curve.counts.cost[0]:,.0f} for flagging no one and "
-            f"{curve.counts.cost[-1]:,.0f} for flagging everyone"
+            f"{text}. That costs {amount(counts.cost)}, against {amount(curve.counts.cost[0])} for flagging no one and "
+            f"{amount(curve.counts.cost[-1])} for flagging everyone"
         )
     if decision.goal.aim in ("top_k", "top_share"):
         return f"{text}. That is {counts.flagged:,} of {counted(counts.rows, 'row')} to review"
     return text
 
 
+def describe_prevalence(curve: Curve) -> str:
+    if curve.odds_factor == 1:
+        return ""
+    side, weight = "negative" if curve.odds_factor < 1 else "positive", max(side_weights(curve.odds_factor))
+    return f"The figures are for a prevalence in use of {percent(curve.prevalence)}: each {side} row counts {weight:,.1f} times."
+
+
+def _action(decision: Decision) -> str:
+    action = f"use threshold {decision.threshold}" + ", and flag that value or less" * (decision.curve.direction < 0)
+    return f"For {describe_goal(decision.goal)}, {action if decision.curve.at(decision.threshold).flagged else 'flag no one'}."
+
+
 @describe.register
 def describe_decision(decision: Decision) -> str:
-    action = f"use threshold {decision.threshold}" if decision.curve.at(decision.threshold).flagged else "flag no one"
     return (
-        f"For {describe_goal(decision.goal)}, {action}. On rows that had no part in choosing the threshold, "
+        f"{_action(decision)} On rows that had no part in choosing the threshold, "
         f"{decision.run.recipe.label} {describe_counts(decision, decision.honest, decision.curve)}. "
-        f"{describe_caution(decision) or ''}"
+        f"{describe_caution(decision) or ''} {describe_prevalence(decision.curve)}"
     ).strip()
 
 
-tabulate.register(Decision, lambda decision: intervals(decision.honest).set_index("metric"))
+def describe_headline(decision: Decision) -> str:
+    """The decision in rates, which leaves the counts to the panel under it."""
+    honest, costs = decision.honest, decision.curve.counts.cost
+    said = (
+        f"{_action(decision)} On new rows, expect a recall of {percent(honest.metric('recall'))} and a precision of "
+        f"{percent(honest.metric('precision'))} from {decision.run.recipe.label}."
+    )
+    if decision.goal.aim == "cost":
+        said += (
+            f" As many rows as below would cost {amount(honest.cost)}, against {amount(costs[0])} for flagging no one "
+            f"and {amount(costs[-1])} for flagging everyone."
+        )
+    return f"{said} {describe_caution(decision) or ''}".strip()
+
+
+def describe_subgroup(worst: Subgroup, positive: str) -> str:
+    return (
+        f'Weakest subgroup: where "{worst.column}" is {worst.group}, it finds {worst.found:,} of '
+        f"{class_rows(worst.positives, positive)} (recall {percent(worst.found / worst.positives)}). That is beyond "
+        f"luck, allowing for the {worst.searched:,} subgroups searched."
+    )
+
+
+def describe_importance(table: pd.DataFrame) -> str:
+    if (real := table[table["low"] > 0]).empty:
+        return "No single column detectably matters to the model."
+    return f"The model relies most on {listed(real['column'][:3])}. In all, {counted(len(real), 'column')} detectably matter."
+
+
+tabulate.register(Decision, lambda decision: intervals(decision.honest, decision.curve.odds_factor).set_index("metric"))
 
 
 def describe_at_threshold(decision: Decision, threshold: float) -> str:

@@ -80,6 +80,8 @@ def run_notes(run: Run) -> list[str]:
         notes.append("Prior correction's formula does not hold here, so the correction was learned from inner folds.")
     if run.advised.column and (run.plan.kind, run.plan.column) != (run.advised.kind, run.advised.column):
         notes.append(f"These scores may flatter: this table calls for {run.advised.description}.")
+    if recipe.score_column:
+        notes.append(f"Nothing is trained. {'Low' if run.curve.direction < 0 else 'High'} values are flagged, and gaps rank last.")
     if not model.gives_probabilities and recipe.calibration == "none":
         notes.append(f"{model.label} gives scores that rank the rows, but are not probabilities.")
     return notes
@@ -91,6 +93,8 @@ def effective_ratio(run: Run, sizes: Array) -> str:
 
 
 def describe_calibration(curve: Curve) -> str:
+    if curve.direction:
+        return "These scores rank the rows in their own units. They are not probabilities."
     near = abs(curve.mean_score - curve.prevalence) < 0.2 * min(curve.prevalence, 1 - curve.prevalence)
     verdict = "The scores are about right on average." if near else "Do not read these scores as probabilities."
     return (

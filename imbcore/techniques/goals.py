@@ -76,6 +76,11 @@ class Goal:
         """What recipes are compared on. A floor or a capacity is no single metric, so there it is F1."""
         return self.for_metric(self.aim if self.aim in COMPARABLE else "f1")
 
+    @property
+    def has_costs(self) -> bool:
+        """Whether the user has given any, since the defaults are only an example."""
+        return self.aim == "cost" or self.for_metric("cost") != Goal("cost")
+
     def row_costs(self, rows: Splitter) -> Array:
         """What getting each row wrong would cost."""
         miss = amounts(rows.frame, self.miss_column) if self.miss_column else self.miss

@@ -1,5 +1,6 @@
 """The one estimator: schema, preprocessing, sampler, weights, model, calibration and threshold, in that order."""
 
+import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, softmax
+from scipy.special import expit, logit, softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils import get_tags
@@ -22,10 +23,11 @@ from imbcore.data.target import Classes
 from imbcore.data.validation import Validation
 from imbcore.errors import ImbcoreError
 from imbcore.memory import require_memory
-from imbcore.metrics import MACRO, METRICS, Curve, macro_score
+from imbcore.metrics import MACRO, METRICS, Curve, macro_score, shift_odds
 from imbcore.runtime import checkpoint
 from imbcore.techniques.calibration import LearnedCalibration, PriorCorrection
 from imbcore.techniques.goals import Goal
+from imbcore.techniques.new_rows import ColumnProfile, check_rows, typical_value
 from imbcore.techniques.preprocessing import Coded, Coder, Preprocessing, dense
 from imbcore.techniques.registry import with_class_codes
 from imbcore.techniques.resampling import Sampling
@@ -75,6 +77,10 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
         The seed, and the groups or times that inner folds follow when tuning, calibrating or stopping early.
     copies_together : bool, default=True
         Whether those inner folds keep copies of a row together.
+    odds_factor : float, default=1.0
+        Multiplies the odds of the positive class, for another prevalence in use.
+    check_rows : bool, default=False
+        Whether scoring first compares the rows with the training rows, as `drift` does. `deploy` turns it on.
 
     Attributes
     ----------
@@ -103,6 +109,8 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
     preprocessing: Preprocessing = Preprocessing()
     validation: Validation = Validation()
     copies_together: bool = True
+    odds_factor: float = 1.0
+    check_rows: bool = False
 
     def fit(self, X: pd.DataFrame, y: Any) -> Self:
         """Fit every step on the raw columns `X` and the labels `y`. Rows with no label are left out."""
@@ -117,7 +125,7 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
         if not rows.has_both_sides(np.arange(len(codes))):
             raise ImbcoreError(f"Fitting needs rows of both {self.classes.positive_name} and another class.")
         training = TrainingSet(rows, *Coder.of(self.schema, frame, self.preprocessing), rows.whole(self.validation))
-        self.adopt(*fit_each(self, [training]))
+        self.adopt(*fit_each(self, [training])).remember_rows(frame)
         # Predictions come back in the caller's own labels, sorted as scikit-learn expects.
         own = {
             code: it.iloc[0] if it.nunique() == 1 else self.classes.labels[code] for code, it in labels.groupby(codes)
@@ -131,7 +139,35 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self, "model_")
         if not len(frame := self._as_frame(X)):
             raise ImbcoreError("There are no rows to score. Use a table with the same columns and some rows.")
-        return self.score_coded(self.encoder_.coder.code(self.schema.read(frame)))[:, self.codes_]
+        frame = self.schema.read(frame)
+        for drift in check_rows(self.profiles_, frame) if self.check_rows else []:
+            warnings.warn(drift, stacklevel=2)
+        return self.score_coded(self.encoder_.coder.code(frame))[:, self.codes_]
+
+    def drift(self, X: pd.DataFrame | Table | str | Path) -> list[str]:
+        """A sentence for each column that differs from training. One that is empty, unrecognised or far off raises."""
+        return check_rows(self.profiles_, self.schema.read(self._as_frame(X)))
+
+    def reasons(self, X: pd.DataFrame | Table | str | Path, most: int = 3) -> pd.Series:
+        """For each row, the values that raised its score most above what a typical value would give, as text."""
+        frame, coder = self.schema.read(cells := self._as_frame(X)), self.encoder_.coder
+        coded, typical = coder.code(frame), coder.code(self.typical_).take(np.zeros(len(frame), dtype=int))
+        changed = (coded if it is None else coder.swap_column(coded, it, typical) for it in [None, *frame])
+        odds = logit(np.column_stack([self.score_coded(it)[:, self.classes.positive] for it in changed]).clip(1e-9, 1 - 1e-9))
+        rises, texts = odds[:, :1] - odds[:, 1:], frame.astype("str").fillna("(missing)").to_numpy()
+        named = (
+            [f"{frame.columns[at]} = {text[at][:40]}" for at in np.argsort(-rise)[:most] if rise[at] > 0.05]
+            for rise, text in zip(rises, texts, strict=True)
+        )
+        return pd.Series(list(map("; ".join, named)), cells.index, "str")
+
+    def remember_rows(self, frame: pd.DataFrame) -> Self:
+        """Keep a summary of the training rows, for `drift` and `reasons`."""
+        features = [column for column in self.schema.columns if column.kind != "ignored"]
+        self.profiles_ = tuple(ColumnProfile.of(column, frame[column.name]) for column in features)
+        some = frame.iloc[:: 1 + len(frame) // 2000]
+        self.typical_ = pd.DataFrame({it.name: typical_value(it, some[it.name]) for it in features})
+        return self
 
     def predict(self, X: pd.DataFrame | Table | str | Path) -> Array:
         """The positive class where its score reaches `threshold`, or else the likeliest of the others."""
@@ -182,7 +218,7 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
                 if goal.aim in MACRO:
                     merits[value] = macro_score(goal.aim, training.rows.y[rows], scores)
                 else:
-                    curve = Curve.of(scores[:, self.classes.positive], actual, costs)
+                    curve = Curve.of(scores[:, self.classes.positive], actual, costs, self.odds_factor)
                     merits[value] = METRICS[goal.aim].sign * curve.score(goal.aim, 0.5, goal.beta)
             except (ImbcoreError, ValueError) as error:
                 errors.append(error)
@@ -227,7 +263,7 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
             self.calibrator_ = PriorCorrection(self.balance_.before, self.balance_.weighted)
         elif self.calibration != "none":
             inner, raw = training.inner_folds(), copy(self)
-            raw.calibration = "none"
+            raw.calibration, raw.odds_factor = "none", 1.0
             y = training.rows.y[np.concatenate([part.split.test for part in inner])]
             self.calibrator_ = LearnedCalibration(
                 self.calibration.replace("prior", "sigmoid"), out_of_fold(raw, inner), y
@@ -262,7 +298,8 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
         scores[:, self.model_.classes_] = known
         if not np.isfinite(scores).all():
             raise ValueError("its scores are not numbers")
-        return np.clip(self.calibrator_(scores) if self.calibrator_ else scores, 0, 1)
+        scores = np.clip(self.calibrator_(scores) if self.calibrator_ else scores, 0, 1)
+        return shift_odds(scores, self.classes.positive, self.odds_factor)
 
 
 def _tree_bytes(model: Any) -> float:

@@ -87,15 +87,28 @@ class Coder:
         counts = (count_words(frame[name], *how, known)[0] for name, known in self.vocabularies.items())
         return Coded(self._numbers(frame), self._levels(frame), tuple(counts))
 
+    @property
+    def owners(self) -> list[str]:
+        """The table's column behind each of `Coded.numbers`."""
+        return [*self.numbers, *(name for name in self.dates for _ in DATE_PARTS), *self.flags]
+
+    def swap_column(self, coded: Coded, name: str, donors: Coded) -> Coded:
+        """Those rows, with one of the table's columns taken from as many other rows."""
+        words = zip(self.vocabularies, coded.words, donors.words, strict=True)
+        return Coded(
+            np.where([it == name for it in self.owners], donors.numbers, coded.numbers),
+            np.where([it == name for it in self.levels], donors.levels, coded.levels),
+            tuple(theirs if it == name else own for it, own, theirs in words),
+        )
+
     def hide_gaps(self, training: Coded, seed: int) -> Coded:
         """The training rows, with each gap in the `hidden_gaps` columns filled from another row at random."""
-        owners = [*self.numbers, *(name for name in self.dates for _ in DATE_PARTS), *self.flags]
         for name in self.settings.hidden_gaps:
             if name in self.levels:
                 cells, at = training.levels, [list(self.levels).index(name)]
                 gaps = (np.array(self.levels[name]) == MISSING)[cells[:, at[0]]]
             else:
-                cells, at = training.numbers, [at for at, owner in enumerate(owners) if owner == name]
+                cells, at = training.numbers, [at for at, owner in enumerate(self.owners) if owner == name]
                 gaps = np.isnan(cells[:, at[0]])
             if gaps.any() and not gaps.all():
                 donors = np.random.default_rng(seed).choice(np.flatnonzero(~gaps), gaps.sum())

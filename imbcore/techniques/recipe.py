@@ -52,6 +52,9 @@ class Recipe:
         A setting to choose by three inner folds of each training fold.
     tune_for : str or Goal, default="f1"
         The metric that chooses it. A `Goal` also carries F-beta's beta, or the costs.
+    score_column : str, optional
+        A column of scores that were made elsewhere. Nothing is trained, so every other setting is reset. Its
+        direction is found from the labels, and thresholds are in its own units.
 
     Examples
     --------
@@ -70,8 +73,11 @@ class Recipe:
     calibration: str = "none"
     tune: str | None = None
     tune_for: str | Goal = "f1"
+    score_column: str | None = None
 
     def __post_init__(self) -> None:
+        if self.score_column is not None:
+            vars(self).update(vars(Recipe()), score_column=self.score_column)
         sampling, fields = Sampling.of(self.sampler, self.ratio, self.grow, self.sampler_options), vars(self)
         fields.update(sampler=sampling.sampler, ratio=sampling.ratio, grow=sampling.grow)
         fields.update(sampler_options=sampling.options, calibration=self.calibration or "none")
@@ -114,7 +120,7 @@ class Recipe:
     @property
     def baseline(self) -> "Recipe":
         """The same model with no technique for imbalance."""
-        return Recipe(model=self.model, model_options=self.model_options)
+        return Recipe(model=self.model, model_options=self.model_options, score_column=self.score_column)
 
     @property
     def is_weighted(self) -> bool:
@@ -132,6 +138,8 @@ class Recipe:
     @property
     def technique(self) -> str:
         """What is done about the imbalance, in a few words."""
+        if self.score_column:
+            return self.model_name
         parts = []
         if self.sampler != "none":
             amounts = [f"× {self.grow:g}"] if self.grow and self.tune != "grow" else []
@@ -152,6 +160,8 @@ class Recipe:
 
     @property
     def model_name(self) -> str:
+        if self.score_column:
+            return f'The column "{self.score_column}"'
         if self.model == "blend":
             return f"Blend of {counted(len(self.members), 'model')}"
         return _name(self.model_entry, self.model_options)
@@ -164,7 +174,7 @@ class Recipe:
 
     @property
     def label(self) -> str:
-        return f"{self.model_name} · {self.technique}"
+        return self.model_name if self.score_column else f"{self.model_name} · {self.technique}"
 
     @property
     def complexity(self) -> tuple[int, int]:
@@ -172,7 +182,7 @@ class Recipe:
         sampler = self.sampling.entry
         steps = 0 if sampler.make is None else 2 + (not sampler.id.startswith("random")) + 2 * bool(sampler.first)
         steps += self.is_weighted + 2 * bool(self.tune) + (self.calibration != "none")
-        return steps, [*MODELS, self.model].index(self.model)
+        return steps, -1 if self.score_column else [*MODELS, self.model].index(self.model)
 
 
 def member_recipe(name: str, technique: Recipe | None = None) -> Recipe:
@@ -251,6 +261,8 @@ def make_pipeline(task: Task, recipe: Recipe | None = None, plan: Validation | N
     >>> search.fit(task.frame, task.frame[task.target])
     """
     recipe, plan, schema = recipe or Recipe(), (plan or task.validation).once, schema_of(task)
+    if recipe.score_column:
+        raise ImbcoreError(f"{recipe.label} is used as it is, so there is no model to fit. Choose a model instead.")
     check_sampling(recipe.sampling, task)
     if reason := why_not(entry := recipe.model_entry, task):
         mend = "Or use gradient boosting" if entry.missing else "Choose one class against the rest on the Data page"
@@ -280,4 +292,5 @@ def make_pipeline(task: Task, recipe: Recipe | None = None, plan: Validation | N
         preprocessing=preprocessing_of(task),
         validation=replace(plan, given=plan.given and replace(plan.given, pairs=())),
         copies_together=task.choices.copies_together,
+        odds_factor=task.odds_factor,
     )

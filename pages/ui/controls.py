@@ -18,12 +18,13 @@ from imbcore.summaries.runs import effective_ratio
 from imbcore.techniques.calibration import CALIBRATIONS
 from imbcore.techniques.goals import GOAL_OPTIONS
 from imbcore.techniques.models import Model
+from imbcore.techniques.own_scores import likely_score_columns
 from imbcore.techniques.recipe import why_not
 from imbcore.techniques.registry import Entry
 from imbcore.techniques.resampling import LIMITS
 from imbcore.techniques.weights import holds_amounts
 from imbcore.values import Frozen
-from pages.ui import jobs, state, widgets
+from pages.ui import jobs, state, tables, widgets
 from pages.ui.state import update
 from pages.ui.text import aside, plain
 from pages.ui.widgets import bound, control
@@ -55,8 +56,9 @@ def option_widget(option: Option, key: str, value: Any, on_change: Callable[[Any
     elif isinstance(option.default, str):
         show(st.text_input)
     else:
-        kind, form = (float, "%g") if isinstance(option.default, float) else (int, "%d")
-        step = 1 if kind is int or option.default >= 1 else option.default / 2 or option.high / 20
+        kind, form = (float, "%.10g") if isinstance(option.default, float) else (int, "%d")
+        step = 1 if kind is int or option.default >= 1 else option.default / 2 or 0.001 + 0.049 * (option.high < 1)
+        step = min(step, 0.05) if kind is float and option.high <= 1 else step
         show(st.number_input, min_value=kind(option.low), max_value=kind(option.high), step=kind(step), format=form)
 
 
@@ -229,6 +231,10 @@ def _choose_model(model: str) -> None:
 
 def recipe(task: Task) -> None:
     """The few controls that matter most, with the rest one click away."""
+    if likely_score_columns(task) or state.view().recipe.score_column:
+        score_menu(task)
+    if state.view().recipe.score_column:
+        return
     sampler(task)
     weights(task, MODELS[state.view().recipe.model])
     _menu("Model", "model", MODELS, task, _choose_model)
@@ -242,6 +248,27 @@ def recipe(task: Task) -> None:
             weight_options(task)
             options(MODELS[current.model], current.model_options, lambda new: update({"recipe.model_options": new}))
             calibration()
+            if not likely_score_columns(task):
+                score_menu(task)
+
+
+def score_menu(task: Task) -> None:
+    numbers = [name for name in task.kinds if task.frame[name].dtype.kind in "iuf"]
+    names = {"": "A model trained here", **{it: f"The column {it}" for it in [*likely_score_columns(task), *numbers]}}
+    about = "Judge scores that were made elsewhere, with nothing trained. Any scale and either direction work."
+    current = state.view().recipe.score_column or ""
+    widgets.menu("Scores from", "scores", current, names, about, lambda new: update({"recipe.score_column": new or None}))
+
+
+def prevalence_in_use(task: Task) -> None:
+    def take(percent: float | None) -> None:
+        share = percent and float(f"{percent / 100:.10g}")
+        tables.change({"source.choices.population_prevalence": share, "threshold": None})
+
+    given, about = task.choices.population_prevalence, "If the table was thinned. Every page and export follows it."
+    named: dict[str, Any] = {"min_value": 0.0001, "max_value": 99.9, "step": 0.1, "format": "%g", "help": about}
+    named |= {"value": None, "placeholder": f"{100 * task.prevalence:.3g}, as in the table"}
+    bound(partial(st.number_input, **named), "Prevalence in use (%)", "in use", given and 100 * given, take)
 
 
 def calibration() -> None:

@@ -12,9 +12,10 @@ import streamlit as st
 from cachetools import TTLCache, cached
 from streamlit.delta_generator import DeltaGenerator
 
-from imbcore import ImbcoreError, Task, Validation, splits
+from imbcore import ImbcoreError, Recipe, Task, Validation, splits
 from imbcore.data.examples import RemoteFile, examples
 from imbcore.export.project import project_bytes
+from imbcore.metrics import side_weights
 from imbcore.runtime import single_threaded_blas
 from imbcore.summaries.tables import describe_advice, describe_left_out
 from imbcore.wording import class_rows, counted, percent
@@ -45,6 +46,9 @@ def around_page(name: str) -> Iterator[None]:
     address.read(name)
     if name == "network" and now.view.recipe.model != "network":
         now.view = links.changed(now.view, {"recipe.model": "network", "recipe.model_options": {}})
+    if name in ("network", "resampling") and now.view.recipe.score_column:  # These pages train, and a column does not.
+        model = "network" if name == "network" else "logistic"
+        now.view = replace(now.view, recipe=Recipe(model=model), threshold=None)
     if page := now.next_page:
         now.next_page = None
         go_to(page)
@@ -194,6 +198,12 @@ def describe(current: Task, plan: Validation | None = None, scored_on: str = "")
         told += [describe_advice(current, state.view().plan)] if current.validation.column else []
         if current.choices.copies_together and any(it.code == "oversampled" for it in current.findings):
             told.append("Rows that oversampling had made before the upload are left out.")
+        if in_use := current.choices.population_prevalence:
+            side = "negative" if current.odds_factor < 1 else "positive"
+            aside(
+                f"Results are for a prevalence in use of {percent(in_use)}, set on the Decide page: each {side} row "
+                f"counts {max(side_weights(current.odds_factor)):,.1f} times."
+            )
         if told:
             aside(" ".join([*told, "The Data page can change that."]))
         if any(call == "Task.sample" for call, _ in current.narrowed_by):

@@ -17,7 +17,7 @@ from pages.ui import links
 from pages.ui.view import OPENING, Source, View
 
 Changes = Mapping[str, Any]
-COLUMN_PATHS = ("plan.column", "recipe.weight_column", "goal.miss_column", "goal.alarm_column", "x", "y")
+COLUMN_PATHS = ("plan.column", "recipe.weight_column", "recipe.score_column", "goal.miss_column", "goal.alarm_column", "x", "y")
 
 
 @dataclass
@@ -100,6 +100,9 @@ def show(new: View) -> None:
 
 def edited(changes: Changes) -> View:
     """The view with those changes at dotted paths. A new goal chooses the threshold anew."""
+    column = changes["recipe"].score_column if "recipe" in changes else changes.get("recipe.score_column", False)
+    if column not in (False, view().recipe.score_column):  # The units change.
+        changes = {"threshold": None, **changes}
     new = links.changed(view(), {"threshold_from": "hand", **changes} if "threshold" in changes else changes)
     is_stale = new.goal != view().goal and "threshold" not in changes
     return links.changed(new, {"threshold_from": "goal"}) if is_stale and new.threshold is not None else new

@@ -17,6 +17,7 @@ from imbcore.data.generated import Shape
 from imbcore.data.labels import find_column
 from imbcore.data.task import make_task
 from imbcore.memory import memory_limit
+from imbcore.techniques.own_scores import column_scores
 from imbcore.techniques.weights import amounts, class_weights
 from pages.ui import links, state
 from pages.ui.state import Workspace
@@ -84,6 +85,7 @@ def unusable_settings(view: View, task: Task) -> dict[str, str]:
     """The settings that name a column or a class that the task cannot serve, each with the reason."""
     checks: dict[str, Callable[[Any], object]] = {
         "plan.column": lambda name: find_column(task.frame, name),
+        "recipe.score_column": lambda name: column_scores(task, name),
         "recipe.weights": lambda weights: class_weights(weights, task.labels, task.counts),
         **dict.fromkeys(
             ("recipe.weight_column", "goal.miss_column", "goal.alarm_column"), lambda it: amounts(task.frame, it)
@@ -102,7 +104,8 @@ def fitted_to(view: View, task: Task) -> View:
     """The view without settings that the task cannot serve, and on its validation unless another was chosen."""
     for path, reason in unusable_settings(view, task).items():
         state.notify(f"{reason} That setting fell back to its default.")
-        view = links.changed(view, state.cleared([path, *["plan.kind", "plan_chosen"] * (path == "plan.column")]))
+        tied = {"plan.column": ["plan.kind", "plan_chosen"], "recipe.score_column": ["threshold"]}.get(path, [])
+        view = links.changed(view, state.cleared([path, *tied]))
     own = task.validation
     if view.plan_chosen or view.plan.kind == "split" or (view.plan.kind, view.plan.column) == (own.kind, own.column):
         return view

@@ -63,7 +63,9 @@ class View:
 
     def __post_init__(self) -> None:
         # Just above 1 flags no one, even where some scores are exactly 1.
-        if self.threshold is not None and not within(self.threshold, 0, 1.001):
+        # An upload's address does not name its column of scores, whose units may be any.
+        is_free = self.recipe.score_column or self.source.example == UPLOAD
+        if self.threshold is not None and not within(self.threshold, *((-1e30, 1e30) if is_free else (0, 1.001))):
             raise ImbcoreError("The threshold must be a number from 0 to 1.")
         if self.threshold_from not in ("hand", "goal", "compare"):
             raise ImbcoreError("A threshold is set by hand, by the goal or on the Compare page.")
@@ -76,7 +78,8 @@ class View:
 
     @property
     def cut(self) -> float:
-        return 0.5 if self.threshold is None else self.threshold
+        is_usable = self.recipe.score_column or within(self.threshold, 0, 1.001)
+        return self.threshold if self.threshold is not None and is_usable else 0.5
 
 
 # A first visit shows a technique at work, since two identical matrices would teach nothing.

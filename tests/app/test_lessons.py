@@ -10,8 +10,8 @@ from tests.app.driving import checked, labelled, opened, said
 STEPS = [(lesson, number) for lesson in lessons().values() for number in range(1, len(lesson.steps) + 1)]
 
 
-def test_there_are_ten_lessons_and_three_case_studies():
-    assert [lesson.is_case_study for lesson in lessons().values()] == [False] * 10 + [True] * 3
+def test_there_are_eleven_lessons_and_three_case_studies():
+    assert [lesson.is_case_study for lesson in lessons().values()] == [False] * 11 + [True] * 3
 
 
 @pytest.mark.parametrize(("lesson", "number"), STEPS, ids=[f"{lesson.id}-{number}" for lesson, number in STEPS])

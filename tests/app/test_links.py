@@ -86,6 +86,9 @@ STORED = {
             options=ReadOptions(separator=";", decimal=",", header_row=2, encoding="cp932", sheet="B", day_first=True),
         )
     ),
+    "population_prevalence=0.003&score_column=amount&threshold=250": View(
+        Source(choices=Choices(population_prevalence=0.003)), Recipe(score_column="amount"), threshold=250
+    ),
     "added=sampler%3Denn|weights%3D2&batch_sizes=8,16&epoch_counts=5&optimisers=adam": View(
         study=Study(added=(Recipe("enn"), Recipe(weights=2))),
         grid=NetworkGrid(batch_sizes=(8, 16), epochs=(5,), optimisers=("adam",)),

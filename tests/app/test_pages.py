@@ -12,7 +12,7 @@ TABS = {
     "compare": ("compare tab", ["Differences", "Fold by fold", "Curves", "Tuning", "Would more data help?"]),
     "decide": (
         "decide tab",
-        ["Another prevalence", "Where it fails", "Final test", "The script", "Score another file"],
+        ["Why?", "For whom?", "Final test", "The script", "Score another file"],
     ),
 }
 
@@ -186,7 +186,7 @@ def test_decide_says_when_the_remedy_is_no_better_and_one_click_drops_it():
 
 def test_compare_hands_its_recommendation_to_decide():
     app = checked(labelled(opened("compare", sampler="smote").button, "Decide on its threshold").click().run())
-    assert f"{imbcore.search(imbcore.example('fraud')).recommended.label} finds" in said(app)
+    assert f"from {imbcore.search(imbcore.example('fraud')).recommended.label}" in said(app)
 
 
 def test_the_model_menu_finds_the_best_model():

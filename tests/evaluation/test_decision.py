@@ -86,14 +86,6 @@ def test_an_unreachable_goal_says_how_close_one_can_get():
     assert describe_shortfall(Goal("precision", floor=0.5), curve) is None
 
 
-def test_another_prevalence_follows_bayes_rule(fraud):
-    run = imbcore.evaluate(fraud)
-    here, there = run.metrics(0.1), decision.at_prevalence(fraud, run, Goal(miss=10, alarm=1), 0.1, 0.001)
-    hits, alarms = 10 * here["recall"], 9990 * here["false_positive_rate"]
-    assert (there.metric("precision"), there.flagged) == pytest.approx((hits / (hits + alarms), hits + alarms))
-    assert there.cost == pytest.approx(10 * (10 - hits) + alarms)
-
-
 def test_the_interval_of_a_share_is_jeffreys():
     from scipy.stats import beta
 
@@ -105,10 +97,10 @@ def test_failures_by_row_and_by_category(fraud):
     run = imbcore.evaluate(fraud)
     scores = run.scores
     misses, alarms = decision.worst_errors(fraud, run, 0.1)
-    assert misses.index[0][0] == scores[scores.actual].score.idxmin()
+    assert misses["row"].iloc[0] == scores[scores.actual].score.idxmin()
     assert set(alarms["outcome"]) == {"genuine"}
     online = scores[fraud.frame["channel"] == "online"]
-    row = decision.by_category(fraud, run, 0.1, "channel").set_index("level").loc["online"]
+    row = imbcore.subgroups(fraud, threshold=0.1).set_index(["column", "group"]).loc["channel", "online"]
     assert row["recall"] == pytest.approx(metrics.recall_score(online.actual, online.score >= 0.1))
     assert row["precision"] == pytest.approx(metrics.precision_score(online.actual, online.score >= 0.1))
 

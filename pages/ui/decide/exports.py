@@ -40,18 +40,19 @@ def buttons(task: Task, decision: Decision, threshold: float) -> None:
             "One HTML file that opens offline and prints.",
             lambda: report(task, decision, judge(), threshold, log, look, view.threshold_from),
         )
-        downloads.button(
-            "Script",
-            "script.py",
-            "Reproduces the panel's numbers: python script.py DATA_FILE",
-            lambda: script(task, recipe, plan, threshold, view.goal.beta, view.goal),
-        )
-        downloads.button(
-            "Model",
-            "model.zip",
-            "Fitted on all training rows, with its threshold. Unzip it, then: python predict.py NEW.csv OUT.csv",
-            lambda: model_zip(deploy(task, recipe, plan, threshold), describe_at_threshold(decision, threshold)),
-        )
+        if not recipe.score_column:
+            downloads.button(
+                "Script",
+                "script.py",
+                "Reproduces the panel's numbers: python script.py DATA_FILE",
+                lambda: script(task, recipe, plan, threshold, view.goal.beta, view.goal),
+            )
+            downloads.button(
+                "Model",
+                "model.zip",
+                "Fitted on all training rows, with its threshold. Unzip it, then: python predict.py NEW.csv OUT.csv",
+                lambda: model_zip(deploy(task, recipe, plan, threshold), describe_at_threshold(decision, threshold)),
+            )
         about = "Each row's out-of-fold score."
         downloads.button("Scores", "scores.csv", about, lambda: csv_bytes(scores_table(task, decision.run)))
         about = "This recipe, and those that finished on the Compare page."
@@ -72,7 +73,7 @@ def show_script(task: Task, decision: Decision, threshold: float) -> None:
 
 def score_another_file(task: Task, decision: Decision, threshold: float) -> None:
     files = state.get().workspace.files
-    about = "It needs the columns that the model sees. New categories are fine, and no labels are needed."
+    about = "It needs the columns that the model sees. They are checked against the training rows."
     widgets.uploader("A table to score", "to score", about, partial(files.__setitem__, "to_score"))
     if (file := files.get("to_score")) is None:
         return
@@ -84,13 +85,15 @@ def score_another_file(task: Task, decision: Decision, threshold: float) -> None
         type="tertiary",
     )
 
-    def scored() -> list[pd.DataFrame]:
+    def scored() -> list[tuple[pd.DataFrame, list[str]]]:
         model = deploy(task, decision.run.recipe, decision.run.plan, threshold)
         return [score_file(model, file.contents)]
 
-    table = jobs.follow("Scoring", (task.token, file), scored)
+    table, drift = jobs.follow("Scoring", (task.token, file), scored)
+    for sentence in drift:
+        st.warning(plain(sentence), icon=":material/warning:")
     say(f"{(table['score'] >= threshold).sum():,} of its {len(table):,} rows are flagged at threshold {threshold}.")
     downloads.button(
-        "Scored table", "scored.csv", "Your rows, each with a score and a prediction.", lambda: csv_bytes(table)
+        "Scored table", "scored.csv", "Your rows, with a score, a prediction and reasons.", lambda: csv_bytes(table)
     )
-    st.dataframe(table.head(200), column_order=["score", "prediction", *table.columns[:-2]], height=280)
+    st.dataframe(table.head(200), column_order=["score", "prediction", "reasons", *table.columns[:-3]], height=280)

@@ -34,6 +34,7 @@ def goal_controls(task: Task) -> None:
     aims = AIMS if goal.aim in AIMS else {goal.aim: f"Best F1 (compared on {METRICS[goal.aim].in_text})", **AIMS}
     widgets.menu("Goal", "goal.aim", goal.aim, aims, "What the threshold is for. The Compare page judges by it too.")
     controls.fields("goal", GOAL_OPTIONS, SETTINGS.get(goal.aim, ""))
+    controls.prevalence_in_use(task)
     with st.expander("Costs", expanded=goal.aim == "cost"):
         controls.costs(task)
 
@@ -72,8 +73,8 @@ def verdict(task: Task, recipe: Recipe) -> None:
         action.button("Use the untouched model", on_click=state.update, args=(changes,), width="stretch")
 
 
-def interval_table(counts: Counts) -> None:
-    table = figures.intervals(counts).set_axis(["Metric", "Value", "95% from", "to"], axis=1)
+def interval_table(counts: Counts, odds_factor: float) -> None:
+    table = figures.intervals(counts, odds_factor).set_axis(["Metric", "Value", "95% from", "to"], axis=1)
     st.dataframe(
         table,
         hide_index=True,
@@ -85,7 +86,7 @@ def interval_table(counts: Counts) -> None:
 def certainty(decision: Decision) -> None:
     left, right = st.columns(2, gap="large")
     with left:
-        interval_table(decision.honest)
+        interval_table(decision.honest, decision.curve.odds_factor)
     with right:
         say(
             "Each fold was scored at a threshold chosen without it, so these figures are what to expect from "
@@ -96,63 +97,6 @@ def certainty(decision: Decision) -> None:
             "further apart they lie, the less the exact value matters, or the less this table can tell."
         )
         aside("The intervals cover the luck of which rows were scored, not of which were trained on.")
-
-
-def other_prevalence(task: Task, decision: Decision, threshold: float) -> None:
-    here = decision.curve.prevalence
-    about = "The share of positives where the model will be used."
-    there = (
-        st.number_input(
-            "Real prevalence (%)",
-            0.001,
-            99.0,
-            max(0.001, float(f"{100 * here / 3:.2g}")),
-            0.1,
-            "%g",
-            width=220,
-            help=about,
-        )
-        / 100
-    )
-    rows = {}
-    for name, prevalence in ((f"This table ({percent(here)})", here), (f"In use ({percent(there)})", there)):
-        counts = figures.at_prevalence(task, decision.run, decision.goal, threshold, prevalence)
-        rows[name] = {
-            "Recall": percent(counts.metric("recall")),
-            "Precision": percent(counts.metric("precision")),
-            "Alerts in 10,000 rows": f"{counts.flagged:,.0f}",
-            "Cost of 10,000 rows": f"{counts.cost:,.0f}",
-        }
-    st.dataframe(pd.DataFrame(rows).T)
-    before, after = (row["Precision"] for row in rows.values())
-    say(
-        f"At the same threshold recall stays as it is, and precision goes from {before} to {after}. This assumes that "
-        "each class looks the same in use as here."
-    )
-
-
-def failures(task: Task, decision: Decision, threshold: float) -> None:
-    if categories := task.columns_of("category"):
-        column = st.selectbox(
-            "Recall and precision by", categories, width=280, help="A level with few positives gives a noisy recall."
-        )
-        shares = {
-            name: st.column_config.ProgressColumn(format="percent", min_value=0, max_value=1)
-            for name in ("recall", "precision")
-        }
-        st.dataframe(
-            figures.by_category(task, decision.run, threshold, column),
-            hide_index=True,
-            column_config=shares,
-            placeholder="undefined",
-        )
-    titles = (
-        "The worst misses: positives with the lowest scores",
-        "The worst false alarms: negatives with the highest scores",
-    )
-    for title, rows in zip(titles, figures.worst_errors(task, decision.run, threshold), strict=True):
-        st.markdown(f"**{title}**")
-        st.dataframe(rows, height=220)
 
 
 def final_test(task: Task, decision: Decision, threshold: float) -> None:
@@ -172,7 +116,7 @@ def final_test(task: Task, decision: Decision, threshold: float) -> None:
     history.markdown(plain(log.describe_final_test(task)))
     if look:
         say(look.text)
-        interval_table(look.result)
+        interval_table(look.result, task.choices.odds_factor(float((task.final.y == task.positive_code).mean())))
     for other in log.looks(task):
         if other != look:
             aside(f"Another look: {other.text}")

@@ -117,8 +117,8 @@ class Panel {
   type() {
     const text = this.typed.value.trim().replace(",", ".");
     const threshold = text.endsWith("%") ? Number(`${text.slice(0, -1).trim()}e-2`) : Number(text);
-    if (text === "" || !(threshold >= 0 && threshold <= 1)) {
-      this.typed.setCustomValidity("Type a number from 0 to 1.");
+    if (text === "" || !(this.data.bounded ? threshold >= 0 && threshold <= 1 : Number.isFinite(threshold))) {
+      this.typed.setCustomValidity(this.data.bounded ? "Type a number from 0 to 1." : "Type a number.");
       this.typed.reportValidity();
       return;
     }

@@ -23,8 +23,8 @@ class _Drawn:
 
 
 @results
-def _drawn(task: Task, panel: Panel, extra_stop: float) -> _Drawn:
-    figures = panel.figures() if extra_stop == 0.5 else _drawn(task, panel, 0.5).figures
+def _drawn(task: Task, panel: Panel, extra_stop: float | None) -> _Drawn:
+    figures = panel.figures() if extra_stop is None else _drawn(task, panel, None).figures
     return _Drawn(panel, figures, panel.payload(figures, extra_stop))
 
 
@@ -42,7 +42,7 @@ def show(
             state.get().released = sent["serial"]
             on_release(float(sent["threshold"]))
 
-    drawn = _drawn(task, panel, 0.5)
+    drawn = _drawn(task, panel, None)
     if threshold not in drawn.payload["thresholds"]:
         drawn = _drawn(task, panel, threshold)
     now = {"threshold": threshold, "serial": state.get().released}
