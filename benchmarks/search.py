@@ -38,7 +38,7 @@ def _peer(name: str, train: pd.DataFrame, test: pd.DataFrame) -> tuple[list[floa
         train.to_csv(Path(folder, "train.csv"), index=False)
         test.to_csv(Path(folder, "test.csv"), index=False)
         command = [os.environ["AUTOML_PYTHON"], str(Path(__file__).with_name("automl_side.py")), name]
-        output = subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True).stdout
+        output = subprocess.run(command, cwd=folder, check=True, stdout=subprocess.PIPE, text=True).stdout
     return json.loads(output.splitlines()[-1])
 
 

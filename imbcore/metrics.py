@@ -200,7 +200,12 @@ class Curve(Result):
         saved, spent = (tp, fp) if costs is None else (running(costs[order] * side) for side in (actual, ~actual))
         if odds_factor != 1:
             up, down = side_weights(odds_factor)
-            tp, fp, saved, spent = np.rint(up * tp).astype(int), np.rint(down * fp).astype(int), up * saved, down * spent
+            tp, fp, saved, spent = (
+                np.rint(up * tp).astype(int),
+                np.rint(down * fp).astype(int),
+                up * saved,
+                down * spent,
+            )
         counts = Counts(tp, fp, tp[-1] - tp, fp[-1] - fp, saved[-1] - saved + spent)
         return cls(scores[ends[:-1]], counts, direction, odds_factor)
 

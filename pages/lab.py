@@ -38,7 +38,9 @@ chosen, baseline = series_of(run), None if view.recipe.score_column else series_
 panel = Panel(
     chosen, baseline, task.positive_name, task.negative_name, twin=view.twin, tell_twin=True, beta=view.goal.beta
 )
-beside = live.show(task, panel, Goal().threshold(run.curve) if run.curve.direction and view.threshold is None else view.cut)[0]
+beside = live.show(
+    task, panel, Goal().threshold(run.curve) if run.curve.direction and view.threshold is None else view.cut
+)[0]
 
 with beside:
     st.markdown("**Are the scores honest probabilities?**")

@@ -18,8 +18,8 @@ from imbcore.evaluation.runs import Fold, Run
 from imbcore.evaluation.splits import Plan, resolve_plan, splits
 from imbcore.evaluation.time_estimates import expected_seconds
 from imbcore.metrics import shift_odds
-from imbcore.techniques.own_scores import column_scores
 from imbcore.runtime import in_parallel
+from imbcore.techniques.own_scores import column_scores
 from imbcore.techniques.pipeline import Balance, ImbalancedClassifier, fit_each, trains_together
 from imbcore.techniques.preprocessing import Coded, Coder
 from imbcore.techniques.recipe import Recipe, make_pipeline, member_recipe, preprocessing_of
@@ -109,10 +109,8 @@ def _given_folds(task: Task, recipe: Recipe, column: str, cuts: Sequence[Split])
     return tuple(folds)
 
 
-def fold_jobs(task: Task, recipe: Recipe, cuts: Sequence[Split]) -> list[Job]:
+def fold_jobs(task: Task, recipe: Recipe, cuts: Sequence[Split]) -> list[FoldJob]:
     """A job for each fold, or for each repeat if the model trains its folds together."""
-    if recipe.score_column:
-        return [partial(tuple, _given_folds(task, recipe, recipe.score_column, cuts))]
     pipeline = make_pipeline(task, recipe, cuts[0].plan)
     batches = groupby(cuts, lambda cut: cut.repeat if trains_together(pipeline.model) else cut)
     sets = (tuple(training_set(task, cut) for cut in batch) for _, batch in batches)
@@ -126,7 +124,10 @@ def score_all(
     planned: list[list[Job] | ImbcoreError] = []
     for recipe, cuts in work:
         try:
-            planned.append(fold_jobs(task, recipe, cuts))
+            if recipe.score_column:
+                planned.append([partial(tuple, _given_folds(task, recipe, recipe.score_column, cuts))])
+            else:
+                planned.append([*fold_jobs(task, recipe, cuts)])
         except ImbcoreError as error:
             planned.append(error)
     with closing(in_parallel([job for jobs in planned if isinstance(jobs, list) for job in jobs], seconds)) as finished:

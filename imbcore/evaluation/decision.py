@@ -14,7 +14,6 @@ from imbcore.evaluation.splits import Plan, resolve_plan
 from imbcore.evaluation.thresholds import tune_thresholds
 from imbcore.metrics import METRICS, Counts, Curve, side_weights
 from imbcore.techniques.goals import Goal
-from imbcore.techniques.preprocessing import as_levels
 from imbcore.techniques.recipe import Recipe
 from imbcore.values import Array
 

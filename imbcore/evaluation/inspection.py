@@ -60,7 +60,9 @@ def _importance(task: Task, recipe: Recipe, plan: Validation) -> pd.DataFrame:
         losses = np.vstack(list(in_parallel(jobs, 0.2 + 2 * expected_seconds(task, [recipe], plan))))
     sizes = len(cuts[0].test) / len(cuts[0].train)
     each = [Estimate.from_folds(it, sizes) if cuts[1:] else Estimate.from_bootstrap(it[0], it[1:]) for it in losses.T]
-    rows = [(name, it.mean, it.mean - it.margin(), it.mean + it.margin()) for name, it in zip(columns, each, strict=True)]
+    rows = [
+        (name, it.mean, it.mean - it.margin(), it.mean + it.margin()) for name, it in zip(columns, each, strict=True)
+    ]
     table = pd.DataFrame(rows, columns=["column", "importance", "low", "high"])
     return table.sort_values("importance", ascending=False, kind="stable", ignore_index=True)
 

@@ -149,7 +149,10 @@ def _score_at_epochs(job: FoldJob, marks: Sequence[int]) -> list[dict[str, objec
         checkpoint()
         if epoch in marks:
             held = ((fitted, *part.held_out()) for fitted, part in zip(fits, job.sets, strict=True))
-            curves = [Curve.of(fitted.score_coded(coded)[:, positive], y == positive, None, task.odds_factor) for fitted, coded, y in held]
+            curves = [
+                Curve.of(fitted.score_coded(coded)[:, positive], y == positive, None, job.pipeline.odds_factor)
+                for fitted, coded, y in held
+            ]
             means = {name: pd.Series([getattr(c, name) for c in curves]).mean() for name in OVER_ALL_THRESHOLDS}
             means["accuracy"] = np.mean([curve.at(0.5).metric("accuracy") for curve in curves])
             network = job.pipeline.model

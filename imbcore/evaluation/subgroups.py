@@ -79,7 +79,11 @@ def _with_interval(name: str, hits: Array, others: Array, odds: float = 1) -> di
 
 
 def subgroups(
-    task: Task, recipe: Recipe | None = None, threshold: float = 0.5, plan: Plan = None, columns: list[str] | None = None
+    task: Task,
+    recipe: Recipe | None = None,
+    threshold: float = 0.5,
+    plan: Plan = None,
+    columns: list[str] | None = None,
 ) -> pd.DataFrame:
     """Break the held-out results down by each column's levels, or by bins of its values.
 

@@ -160,7 +160,9 @@ def _scoring_in_use(writer: SourceWriter, beta: float, goal: Goal | None) -> str
     if goal:
         decision = writer.call(decide, Code("task"), Code("recipe"), goal, Code("plan"))
         lines.append(f'result["cost"] = float({decision}.curve.at(THRESHOLD).cost)')
-    return "\n".join([*lines, "print(json.dumps({name: None if np.isnan(it) else it for name, it in result.items()}))", ""])
+    return "\n".join(
+        [*lines, "print(json.dumps({name: None if np.isnan(it) else it for name, it in result.items()}))", ""]
+    )
 
 
 def _literal(text: str) -> str:

@@ -44,7 +44,9 @@ def describe_comparison(comparison: Comparison) -> str:
     means = comparison.scored[choice].means
     use = f"{choice.model_name} with no remedy" if choice == choice.baseline else choice.label
     use = choice.model_name if choice.score_column else use
-    use += f", at a threshold near {means['threshold']:{'g' if choice.score_column else '.2g'}}" * (comparison.goal.aim not in MACRO)
+    use += f", at a threshold near {means['threshold']:{'g' if choice.score_column else '.2g'}}" * (
+        comparison.goal.aim not in MACRO
+    )
     use += f" ({name_metric(comparison)} {means['tuned']:.3f})"
     advice = f"Use {use}."
     if comparison.verdicts[choice] == TIE:
@@ -66,8 +68,8 @@ def _which_model(comparison: Comparison) -> list[str]:
         other = max(rivals if model in own else own, key=comparison.merit)
         gap = comparison.difference(model, other)
         return [
-            f"{model.model_name} is best, with {name_metric(comparison)} {scored[model].means['tuned']:.3f}. Its paired "
-            f"difference from {other.model_name} is {gap.mean:+.3f} ± {gap.margin():.3f}, which is "
+            f"{model.model_name} is best, with {name_metric(comparison)} {scored[model].means['tuned']:.3f}. Its "
+            f"paired difference from {other.model_name} is {gap.mean:+.3f} ± {gap.margin():.3f}, which is "
             f"{'real' if gap.p_value < ALPHA else 'not detectable'}."
         ]
     if model == plain:

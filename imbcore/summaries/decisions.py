@@ -82,12 +82,13 @@ def describe_prevalence(curve: Curve) -> str:
     if curve.odds_factor == 1:
         return ""
     side, weight = "negative" if curve.odds_factor < 1 else "positive", max(side_weights(curve.odds_factor))
-    return f"The figures are for a prevalence in use of {percent(curve.prevalence)}: each {side} row counts {weight:,.1f} times."
+    return f"At the prevalence in use, {percent(curve.prevalence)}, each {side} row counts {weight:,.1f} times."
 
 
 def _action(decision: Decision) -> str:
     action = f"use threshold {decision.threshold}" + ", and flag that value or less" * (decision.curve.direction < 0)
-    return f"For {describe_goal(decision.goal)}, {action if decision.curve.at(decision.threshold).flagged else 'flag no one'}."
+    is_idle = not decision.curve.at(decision.threshold).flagged
+    return f"For {describe_goal(decision.goal)}, {'flag no one' if is_idle else action}."
 
 
 @describe.register
@@ -125,7 +126,7 @@ def describe_subgroup(worst: Subgroup, positive: str) -> str:
 def describe_importance(table: pd.DataFrame) -> str:
     if (real := table[table["low"] > 0]).empty:
         return "No single column detectably matters to the model."
-    return f"The model relies most on {listed(real['column'][:3])}. In all, {counted(len(real), 'column')} detectably matter."
+    return f"The model relies most on {listed(real['column'][:3])}. Columns that detectably matter: {len(real)}."
 
 
 tabulate.register(Decision, lambda decision: intervals(decision.honest, decision.curve.odds_factor).set_index("metric"))

@@ -81,7 +81,9 @@ def run_notes(run: Run) -> list[str]:
     if run.advised.column and (run.plan.kind, run.plan.column) != (run.advised.kind, run.advised.column):
         notes.append(f"These scores may flatter: this table calls for {run.advised.description}.")
     if recipe.score_column:
-        notes.append(f"Nothing is trained. {'Low' if run.curve.direction < 0 else 'High'} values are flagged, and gaps rank last.")
+        notes.append(
+            f"Nothing is trained. {'Low' if run.curve.direction < 0 else 'High'} values are flagged; gaps rank last."
+        )
     if not model.gives_probabilities and recipe.calibration == "none":
         notes.append(f"{model.label} gives scores that rank the rows, but are not probabilities.")
     return notes

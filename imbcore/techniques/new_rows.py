@@ -40,7 +40,9 @@ class ColumnProfile:
         """Raises where the scores would mean nothing. Otherwise says what has drifted, if anything."""
         name, present, gaps = f'"{self.name}"', values.dropna(), values.isna().mean()
         if present.empty and self.gaps ** len(values) < 0.001:
-            raise ImbcoreError(f"{name} is empty in every row, and the model needs it. Fill it in, or train without it.")
+            raise ImbcoreError(
+                f"{name} is empty in every row, and the model needs it. Fill it in, or train without it."
+            )
         if gaps > self.gaps + 0.2:
             drift = f"{name} is empty in {percent(gaps)} of the rows, against {percent(self.gaps)} in training."
         else:

@@ -28,7 +28,9 @@ def column_scores(task: Task, column: str) -> tuple[Array, int]:
 @results
 def likely_score_columns(task: Task) -> list[str]:
     """Numbers that rank the classes well alone, and lie between 0 and 1, are named as scores, or have few rivals."""
-    numbers = [name for name in task.kinds if task.frame[name].dtype.kind in "iuf" and distinct(task.frame[name], 4) > 4]
+    numbers = [
+        name for name in task.kinds if task.frame[name].dtype.kind in "iuf" and distinct(task.frame[name], 4) > 4
+    ]
     numbers = [name for name in numbers if name not in task.left_out("identifier")]
     named = set(task.frame.columns[task.frame.columns.str.contains(HINTS, case=False)])
     likely = [it for it in numbers if it in named or len(task.features) <= 2 or task.frame[it].between(0, 1).all()]

@@ -153,7 +153,9 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
         frame, coder = self.schema.read(cells := self._as_frame(X)), self.encoder_.coder
         coded, typical = coder.code(frame), coder.code(self.typical_).take(np.zeros(len(frame), dtype=int))
         changed = (coded if it is None else coder.swap_column(coded, it, typical) for it in [None, *frame])
-        odds = logit(np.column_stack([self.score_coded(it)[:, self.classes.positive] for it in changed]).clip(1e-9, 1 - 1e-9))
+        odds = logit(
+            np.column_stack([self.score_coded(it)[:, self.classes.positive] for it in changed]).clip(1e-9, 1 - 1e-9)
+        )
         rises, texts = odds[:, :1] - odds[:, 1:], frame.astype("str").fillna("(missing)").to_numpy()
         named = (
             [f"{frame.columns[at]} = {text[at][:40]}" for at in np.argsort(-rise)[:most] if rise[at] > 0.05]

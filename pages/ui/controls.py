@@ -257,7 +257,9 @@ def score_menu(task: Task) -> None:
     names = {"": "A model trained here", **{it: f"The column {it}" for it in [*likely_score_columns(task), *numbers]}}
     about = "Judge scores that were made elsewhere, with nothing trained. Any scale and either direction work."
     current = state.view().recipe.score_column or ""
-    widgets.menu("Scores from", "scores", current, names, about, lambda new: update({"recipe.score_column": new or None}))
+    widgets.menu(
+        "Scores from", "scores", current, names, about, lambda new: update({"recipe.score_column": new or None})
+    )
 
 
 def prevalence_in_use(task: Task) -> None:

@@ -17,7 +17,15 @@ from pages.ui import links
 from pages.ui.view import OPENING, Source, View
 
 Changes = Mapping[str, Any]
-COLUMN_PATHS = ("plan.column", "recipe.weight_column", "recipe.score_column", "goal.miss_column", "goal.alarm_column", "x", "y")
+COLUMN_PATHS = (
+    "plan.column",
+    "recipe.weight_column",
+    "recipe.score_column",
+    "goal.miss_column",
+    "goal.alarm_column",
+    "x",
+    "y",
+)
 
 
 @dataclass

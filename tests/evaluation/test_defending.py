@@ -56,10 +56,17 @@ def test_metrics_equal_scikit_learns_with_weighted_rows(thinned):
     run = imbcore.evaluate(thinned)
     actual, scores, ours = run.scores.actual, run.scores.score, run.metrics(0.02)
     weights = np.where(actual, 0.003 / actual.mean(), 0.997 / (1 - actual.mean()))
-    assert ours["precision"] == pytest.approx(metrics.precision_score(actual, scores >= 0.02, sample_weight=weights), 1e-3)
-    assert ours["average_precision"] == pytest.approx(metrics.average_precision_score(actual, scores, sample_weight=weights), 1e-2)
+    assert ours["precision"] == pytest.approx(
+        metrics.precision_score(actual, scores >= 0.02, sample_weight=weights), 1e-3
+    )
+    assert ours["average_precision"] == pytest.approx(
+        metrics.average_precision_score(actual, scores, sample_weight=weights), 1e-2
+    )
     assert run.curve.mean_score == pytest.approx(0.003, rel=0.1)
-    scaled, naive = (intervals(run.curve.at(0.02), it).set_index("metric").loc["False positive rate"] for it in (thinned.odds_factor, 1))
+    scaled, naive = (
+        intervals(run.curve.at(0.02), it).set_index("metric").loc["False positive rate"]
+        for it in (thinned.odds_factor, 1)
+    )
     assert scaled.high - scaled.low > 5 * (naive.high - naive.low)
 
 
@@ -74,7 +81,9 @@ def test_a_script_follows_the_prevalence_in_use(tmp_path, run_alone):
 @pytest.fixture(scope="module")
 def vendor():
     frame = shifted(2000, 0.1)
-    return pd.DataFrame({"chance": expit(frame.a + frame.b - 3).round(3), "credit": (700 - 60 * frame.c).round(), "label": frame.label})
+    return pd.DataFrame(
+        {"chance": expit(frame.a + frame.b - 3).round(3), "credit": (700 - 60 * frame.c).round(), "label": frame.label}
+    )
 
 
 @pytest.mark.parametrize(("column", "sign"), [("chance", 1), ("credit", -1)])
@@ -140,7 +149,9 @@ def test_the_score_moves_with_a_column_as_the_truth_does_and_reasons_name_it(pat
 def test_subgroups_add_up_and_the_worst_is_found_even_by_a_column_left_out(patients):
     task = Task.from_table(patients, "label", drop="noise")
     table, scores = imbcore.subgroups(task, threshold=0.12), imbcore.evaluate(task).scores
-    assert table.groupby("column")[["rows", "positives"]].sum().drop_duplicates().to_numpy().tolist() == [[4000, task.y.sum()]]
+    assert table.groupby("column")[["rows", "positives"]].sum().drop_duplicates().to_numpy().tolist() == [
+        [4000, task.y.sum()]
+    ]
     assert "noise" in set(table.column)
     worst = worst_subgroup(task, Recipe(), Validation(), 0.12)
     young = scores[scores.actual & (patients.age < float(worst.group.removeprefix("under ")))]

@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 from urllib.parse import urlencode
 
-import pandas as pd
 import streamlit as st
 
 from imbcore import Recipe, Task, compare
@@ -20,7 +19,6 @@ from imbcore.metrics import METRICS, Counts
 from imbcore.summaries.comparisons import describe_verdict
 from imbcore.summaries.decisions import describe_look
 from imbcore.techniques.goals import AIMS, GOAL_OPTIONS
-from imbcore.wording import percent
 from pages.ui import controls, jobs, links, navigation, state, widgets
 from pages.ui.text import aside, plain, say
 from pages.ui.view import Source, View
