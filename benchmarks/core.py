@@ -91,7 +91,7 @@ def _actions(frame: pd.DataFrame) -> dict[str, tuple[Callable[[], object] | None
             lambda _: Task.from_table(imbcore.read_table(contents, "t.csv")),
         ),
         "splits": (lambda: list(plain.FOLDS.split(X, y)), lambda task: imbcore.splits(task, Validation())),
-        "evaluate, untouched": (lambda: cross_val_predict(plain.pipeline(X), X, y, cv=plain.FOLDS), imbcore.evaluate),
+        "evaluate, baseline": (lambda: cross_val_predict(plain.pipeline(X), X, y, cv=plain.FOLDS), imbcore.evaluate),
         "evaluate, SMOTE": (
             lambda: cross_val_predict(pipeline, X, y, cv=plain.FOLDS),
             lambda task: imbcore.evaluate(task, smote),

@@ -61,7 +61,7 @@ def panel(y: pd.Series, runs: dict[str, np.ndarray], start: float = 0.5, charts:
 
 
 def lab() -> None:
-    panel(load()[1], {"untouched": scores_of("none", None), "recipe": scores_of(sampler, weights)})
+    panel(load()[1], {"baseline": scores_of("none", None), "recipe": scores_of(sampler, weights)})
 
 
 def data() -> None:

@@ -108,7 +108,7 @@ METRICS: Mapping[str, Metric] = {
     "f_beta": Metric("F-beta", "Like F1, with recall counting beta times as much as precision.", is_name=True),
     "accuracy": Metric("Accuracy", "The share of all rows that are right. Always guessing the majority scores well."),
     "balanced_accuracy": Metric("Balanced accuracy", "The mean of recall and specificity. Guessing scores 0.5."),
-    "specificity": Metric("Specificity", "The share of negative rows that are left alone."),
+    "specificity": Metric("Specificity", "The share of negative rows that are not flagged."),
     "false_positive_rate": Metric("False positive rate", "The share of negative rows that are flagged.", -1),
     "g_mean": Metric("G-mean", "The geometric mean of recall and specificity.", is_name=True),
     "mcc": Metric(

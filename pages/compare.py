@@ -60,7 +60,7 @@ with tabs[name]:
         chart(compared.default_against_tuned(comparison), "Each recipe at 0.5 and at its tuned threshold")
     elif name == "Differences":
         say(describe_differences(comparison))
-        chart(compared.differences(comparison), "Differences from the untouched model")
+        chart(compared.differences(comparison), "Differences from the baseline")
     elif name == "Fold by fold":
         say(describe_folds(comparison))
         chart(compared.per_fold(comparison), "The metric in each fold")

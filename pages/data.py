@@ -62,7 +62,7 @@ with right.container(border=True):
     say(describe_distribution(task))
     if view.source.example == UPLOAD and (scored := likely_score_columns(task)):
         aside(f"{listed(scored)} may be ready-made scores. To judge them, choose one under Scores from, on Decide.")
-    st.page_link(navigation.page("lab"), label="See what remedies do, in the Lab", icon=":material/arrow_forward:")
+    st.page_link(navigation.page("lab"), label="See what techniques do, in the Lab", icon=":material/arrow_forward:")
 with st.container(key="slot-reader"):
     if task.table.notes:
         aside(f"How it was read: {' '.join(task.table.notes)}")

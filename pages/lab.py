@@ -12,19 +12,19 @@ from imbcore.figures.panel import Panel, series_of
 from imbcore.summaries.runs import describe_calibration
 from pages.ui import controls, jobs, shell, state, widgets
 from pages.ui.charts import chart, place
-from pages.ui.live_panel import live
+from pages.ui.live_panel import live, sliders
 from pages.ui.navigation import frame
 from pages.ui.text import notes, say
 
 task, view = shell.task(), state.view()
 with frame().sidebar:
-    controls.recipe(task)
-    about = "Moves the untouched model's threshold until it finds as many as the recipe does, to compare false alarms."
+    controls.recipe(task, controls.number_box)
+    about = "Moves the baseline's threshold until it finds as many as the recipe does, to compare false alarms."
     widgets.control(st.toggle, "Threshold twin", "twin", help=about, disabled=view.recipe == view.recipe.baseline)
 shell.describe(task)
 
 run = jobs.run_of(task, view.recipe, view.plan.once)
-untouched = jobs.run_of(task, view.recipe.baseline, view.plan.once)
+plain = jobs.run_of(task, view.recipe.baseline, view.plan.once)
 state.record_tried(task, [view.recipe.baseline, view.recipe])
 with frame().sidebar:
     if not view.recipe.score_column:
@@ -34,13 +34,13 @@ with frame().sidebar:
 with st.container(key="slot-notes"):
     notes(run.notes)
 
-chosen, baseline = series_of(run), None if view.recipe.score_column else series_of(untouched)
+chosen, baseline = series_of(run), None if view.recipe == view.recipe.baseline else series_of(plain)
 panel = Panel(
     chosen, baseline, task.positive_name, task.negative_name, twin=view.twin, tell_twin=True, beta=view.goal.beta
 )
-beside = live.show(
-    task, panel, Goal().threshold(run.curve) if run.curve.direction and view.threshold is None else view.cut
-)[0]
+threshold = Goal().threshold(run.curve) if run.curve.direction and view.threshold is None else view.cut
+amounts = sliders.sliders_of(task, view.recipe, run.balance.after)
+beside = live.show(task, panel, threshold, sliders=amounts)[0]
 
 with beside:
     st.markdown("**Are the scores honest probabilities?**")
@@ -57,3 +57,6 @@ if len(task.classes) > 2 and not view.recipe.score_column:
     with left:
         chart(classes.confusion(task, run), "Confusion matrix of all the classes")
     right.dataframe(run.per_class().set_axis([*task.class_names, "macro average"]).round(3), placeholder="undefined")
+
+with st.container(key="unseen-stops"):
+    sliders.fill(task, panel, view.recipe, view.plan.once, threshold, amounts)

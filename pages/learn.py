@@ -84,6 +84,7 @@ with st.container(border=True, gap="xsmall"):
         options=[*sorted(step.answers), SKIP],
         index=None,
         horizontal=True,
+        disabled=key in answers,
         label_visibility="collapsed",
     )
 if answer is None:
@@ -97,7 +98,8 @@ with st.container(key="explore"), shell.explaining():
 with st.expander("**Explain**", key=f"explain {chosen} {number}"):
     if answer not in (None, SKIP):
         st.markdown(":green-badge[You were right]" if answer == step.answers[0] else ":orange-badge[Not quite]")
-    st.markdown(f"**{step.answers[0]}.** {step.explanation.format(**measured)}")
+    explanation = f"**{step.answers[0]}.** {step.explanation.format(**measured)}"
+    st.markdown(explanation if answer else f'Make your prediction first, or choose "{SKIP}".')
 
 with st.container(horizontal=True, key="onwards"):
     following = (

@@ -40,7 +40,7 @@ with frame().sidebar:
 shell.describe(task, scored_on="trained on the first fold's training rows, less a fifth for validation")
 
 preset = next((name for name, known in PRESETS.items() if known == recipe), None)
-about = "Each trains for up to 300 epochs in batches of 10, with one remedy added to Plain."
+about = "Each trains for up to 300 epochs in batches of 10, with one technique added to Plain."
 widgets.bound(
     st.pills,
     "Presets",
@@ -77,7 +77,7 @@ st.subheader("On held-out rows", anchor=False)
 aside("These rows were used neither for training nor for the curves above.")
 sides = (
     Series("Network" + f" with {recipe.technique}" * (recipe != recipe.baseline), network.CURRENT, trained.curve),
-    Series("Untouched logistic regression", GREY, trained.baseline),
+    Series("Logistic regression", GREY, trained.baseline),
 )
 live.show(
     task,

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from imbcore.data.checks.signal import Signal
 from imbcore.data.labels import as_native, distinct, match_labels, merge_spellings, name_words
 from imbcore.data.reading.columns import NOT_A_NUMBER, as_text, column_names
+from imbcore.data.signal import Signal
 from imbcore.data.table import Table
 from imbcore.errors import ImbcoreError
 from imbcore.values import Array, Label

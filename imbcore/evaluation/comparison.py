@@ -165,7 +165,7 @@ class Comparison(Result):
             elif recipe == recipe.baseline:
                 row["verdict"] = "baseline"
             else:
-                row |= {"verdict": "failed", "reason": "Its untouched model failed, so there is no baseline."}
+                row |= {"verdict": "failed", "reason": "Its baseline failed, so there is nothing to compare it with."}
             rows.append(row | (dict(scored[recipe].means) if recipe in scored else {}))
         columns = ["recipe", "sampler", "model", "verdict", "default", "tuned", "threshold", "difference", "low"]
         columns += ["high", "p_value", *BESIDE, *(f"{name}_default" for name in BESIDE), *OVER_ALL_THRESHOLDS]

@@ -146,6 +146,7 @@ def worst_subgroup(task: Task, recipe: Recipe, plan: Validation, threshold: floa
     is_found = cells[cells % 2 == 0] == 0
     least = max(FEWEST_POSITIVES, SMALLEST_SHARE * len(is_found))
     each = [(*it[:2], is_found[it[2]].sum(), it[2].sum()) for it in _candidates(task, rows[cells % 2 == 0])]
+    each = [it for it in each if it[0] != recipe.score_column]  # Its own low side is missed by definition.
     table = pd.DataFrame(each, columns=["column", "group", "found", "positives"])
     if (table := table[table["positives"].between(least, len(is_found) - least)]).empty:
         return None

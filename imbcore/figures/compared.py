@@ -10,9 +10,9 @@ from imbcore.evaluation.comparison import Comparison
 from imbcore.figures.curves import Series
 from imbcore.figures.style import (
     DASHES,
+    FAMILY_COLOURS,
     GREY,
     MARGIN,
-    REMEDIES,
     Trace,
     axis,
     faded,
@@ -62,7 +62,7 @@ def default_against_tuned(comparison: Comparison) -> go.Figure:
 
 def gains(comparison: Comparison) -> go.Figure:
     found = comparison.gains
-    colours = {"threshold": GREY, "technique": REMEDIES["Adds"], "model": REMEDIES["None"]}
+    colours = {"threshold": GREY, "technique": FAMILY_COLOURS["Adds"], "model": FAMILY_COLOURS["None"]}
     bars: Trace = {"type": "bar", "orientation": "h", "x": list(found.values()), "y": list(range(len(found)))}
     bars |= {"marker": {"color": [colours[it] for it in found]}, "hoverinfo": "skip"}
     names = named_rows([f"{name.capitalize()}: {gain:+.3f}" for name, gain in found.items()])
@@ -76,7 +76,7 @@ def differences(comparison: Comparison) -> go.Figure:
     recipes = [comparison.finished[at] for at in table.index]
     whiskers = {"array": table["high"] - table["difference"], "color": GREY, "thickness": 2, "width": 4}
     dots = _dots(table["difference"], "difference", recipes) | {"error_x": whiskers}
-    title = f"{METRICS[comparison.goal.aim].label} minus the untouched model's"
+    title = f"{METRICS[comparison.goal.aim].label} minus the baseline's"
     return _rows([guide([0, 0], [-1, len(recipes)], "no difference"), dots], recipes, title, showlegend=False)
 
 

@@ -78,14 +78,19 @@ def _score_axis(scale: Scale, title: str) -> dict[str, Any]:
     return axis(title, range=(0, 1), automargin=False, tickangle=0, tickfont={"size": 11}, **ticks)
 
 
+def class_histograms(curve: Curve, scale: Scale) -> tuple[Array, Array, Array]:
+    """The bins' edges along the track, and the negative and positive rows in each bin."""
+    edges = scale.across(BINS)
+    above = curve.at(np.append(edges[:-1], curve.sign * np.inf))
+    return scale.position(edges), -np.diff(above.fp), -np.diff(above.tp)
+
+
 def histogram(curve: Curve, scale: Scale, positive: str, negative: str) -> go.Figure:
     """Each class as shares of itself, so that the rare one is as tall as the common one."""
-    edges = scale.across(BINS)
-    above, places = curve.at(np.append(edges[:-1], curve.sign * np.inf)), scale.position(edges)
-    spans = [f"{low:.3g} to {high:.4g}" for low, high in pairwise(edges)]
+    places, *classes = class_histograms(curve, scale)
+    spans = [f"{low:.3g} to {high:.4g}" for low, high in pairwise(scale.across(BINS))]
     bars = []
-    for name, colour, running in ((negative, NEGATIVE, above.fp), (positive, POSITIVE, above.tp)):
-        rows = -np.diff(running)
+    for name, colour, rows in zip((negative, positive), (NEGATIVE, POSITIVE), classes, strict=True):
         bars.append(
             {
                 "type": "bar",

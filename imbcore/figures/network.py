@@ -9,9 +9,9 @@ import plotly.graph_objects as go
 
 from imbcore.evaluation.network_training import PRESETS, Training
 from imbcore.figures.style import (
+    FAMILY_COLOURS,
     GREY,
     POSITIVE,
-    REMEDIES,
     UNIT_RANGE,
     Trace,
     axis,
@@ -27,7 +27,7 @@ from imbcore.metrics import METRICS
 
 CURVES = {"loss": "Loss", "accuracy": "Accuracy", "recall": "Recall", "average_precision": "Average precision"}
 HEIGHT = 250
-CURRENT = REMEDIES["Adds"]
+CURRENT = FAMILY_COLOURS["Adds"]
 KEPT = ("#C9A100", "#009E73", "#CC79A7", "#56C4D6", "#96643C", "#E0660F")
 
 

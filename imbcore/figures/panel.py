@@ -7,7 +7,7 @@ does not depend on the size of the data.
 import hashlib
 import json
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ import plotly.graph_objects as go
 from imbcore.evaluation.runs import Run
 from imbcore.figures import curves
 from imbcore.figures.curves import Series
-from imbcore.figures.style import MARGIN, line, recipe_colour
+from imbcore.figures.style import MARGIN, NEGATIVE, POSITIVE, line, recipe_colour, thinned
 from imbcore.figures.threshold_scale import Scale, threshold_text
 from imbcore.metrics import MACRO, METRICS, OVER_ALL_THRESHOLDS, Counts
 from imbcore.techniques.goals import Goal
@@ -24,6 +24,7 @@ from imbcore.values import Array
 from imbcore.wording import class_rows, percent
 
 ALL_METRICS = tuple(name for name in METRICS if name not in ("cost", *MACRO))
+MAIN_METRICS = ("cost", "recall", "precision", "f1", "accuracy", "average_precision")
 AS_SHARES = ("recall", "precision", "accuracy", "balanced_accuracy", "specificity", "false_positive_rate")
 SAME_ROWS = "Chosen on these same rows, so it flatters a little."
 Preset = tuple[str, float] | tuple[str, float, str]  # a button's label, its threshold and any caution
@@ -113,6 +114,25 @@ class Panel:
         }
         return contents | {"id": hashlib.sha256(json.dumps(contents).encode()).hexdigest()}
 
+    def preview(self, chosen: Series, threshold: float) -> dict[str, Any]:
+        """Another recipe in `chosen`'s place, at one threshold: its row of the table, and its charts as points."""
+        columns = replace(self, chosen=chosen)._columns(np.array([threshold]))
+        row = {name: _listed(np.ravel(it)[0]) if not isinstance(it, list) else it[0] for name, it in columns.items()}
+        curve = chosen.curve
+        counts = curve.entry(thinned(curve.counts.tp, curve.counts.fp)[1:])
+        recall, precision, alarms = (counts.score(it) for it in ("recall", "precision", "false_positive_rate"))
+        places, *classes = curves.class_histograms(curve, self.scale)
+        shares = [np.r_[0, np.repeat(rows / rows.sum(), 2), 0] for rows in classes]
+        top, sides = 1.05 * np.max(shares), np.repeat(places, 2)
+        lines = [
+            ("roc", chosen.colour, np.r_[0, alarms], np.r_[0, recall]),
+            ("precision_recall", chosen.colour, np.r_[0, np.repeat(recall, 2)[:-1]], np.repeat(precision, 2)),
+            *(("histogram", colour, sides, it / top) for colour, it in zip((NEGATIVE, POSITIVE), shares, strict=True)),
+        ]
+        points = [(chart, colour, np.round([x, y], 3).tolist()) for chart, colour, x, y in lines]
+        del row["position"]
+        return {"name": chosen.name, "columns": row, "lines": points}
+
     def _columns(self, stops: Array) -> dict[str, Any]:
         counts: dict[str, Counts] = {side: series.curve.at(stops) for side, series in self.sides.items()}
         columns: dict[str, Any] = {"position": self.scale.position(stops)}
@@ -154,6 +174,7 @@ class Panel:
             "label": label,
             "aside": f"(majority: {majority})" if name == "accuracy" else "",
             "help": metric.meaning,
+            "is_extra": len(self.metrics) > 6 and name not in MAIN_METRICS,
             "sign": metric.sign,
             "format": "share" if name in AS_SHARES else "count" if name == "cost" and is_large else "decimal",
             "undefined": f"{label} is undefined: {metric.undefined}.",
@@ -176,9 +197,9 @@ class Panel:
             return [*parts, " Choose a resampler or weights to compare with it."]
         if self.twin:
             parts += [f"\n{self.baseline.name} at ", {"column": "baseline.threshold"}, *finds("baseline")]
-            return [*parts, " The remedy's false alarms: ", {"column": "alarms"}, "."]
+            return [*parts, " The technique's false alarms: ", {"column": "alarms"}, "."]
         if self.tell_twin:
-            moved = "\nWith no remedy, and just the threshold moved to "
+            moved = "\nWith no technique, and just the threshold moved to "
             return [*parts, moved, {"column": "twin.threshold"}, ", the model", *finds("twin")]
         return [*parts, f" {self.baseline.name}", *finds("baseline")]
 

@@ -16,7 +16,7 @@ Trace = dict[str, Any]
 # After Okabe and Ito's palette for colour-blind readers, in tones that show on light and dark alike.
 POSITIVE, NEGATIVE, GREY = "#E0660F", "#3C93D1", "#868C96"
 OTHER_CLASSES = (NEGATIVE, "#009E73", "#CC79A7", "#C9A100", "#8667DB", "#56C4D6", "#96643C", GREY)
-REMEDIES = {"None": "#009E73", "Adds": "#8667DB", "Removes": "#CC5F9B", "Cleans": "#B08A00", "Both": "#1C9DB0"}
+FAMILY_COLOURS = {"None": "#009E73", "Adds": "#8667DB", "Removes": "#CC5F9B", "Cleans": "#B08A00", "Both": "#1C9DB0"}
 DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
 # Fixed, so that the live markers can be placed without asking Plotly where its axes are.
 MARGIN = {"l": 52, "r": 14, "t": 34, "b": 44}
@@ -24,8 +24,8 @@ UNIT_RANGE = (-0.02, 1.02)
 
 
 def recipe_colour(recipe: Recipe) -> str:
-    """Grey for an untouched model; otherwise the colour of its kind of remedy."""
-    return GREY if recipe == recipe.baseline else REMEDIES[recipe.sampling.entry.family]
+    """Grey for an baseline; otherwise the colour of its kind of technique."""
+    return GREY if recipe == recipe.baseline else FAMILY_COLOURS[recipe.sampling.entry.family]
 
 
 def class_colours(task: Task) -> list[str]:

@@ -42,7 +42,7 @@ def describe_comparison(comparison: Comparison) -> str:
     if not comparison.beats_guessing:
         return _no_better_than_guessing(comparison)
     means = comparison.scored[choice].means
-    use = f"{choice.model_name} with no remedy" if choice == choice.baseline else choice.label
+    use = f"{choice.model_name} with no technique" if choice == choice.baseline else choice.label
     use = choice.model_name if choice.score_column else use
     use += f", at a threshold near {means['threshold']:{'g' if choice.score_column else '.2g'}}" * (
         comparison.goal.aim not in MACRO
@@ -121,8 +121,8 @@ def _verdict_counts(comparison: Comparison) -> list[str]:
 
     def some(count: int, state: str) -> str:
         if judged == 1:
-            return f"the remedy {'is' if count else 'is not'} {state}"
-        return f"{count or 'none'} of {judged} remedies {'is' if count < 2 else 'are'} {state}"
+            return f"the technique {'is' if count else 'is not'} {state}"
+        return f"{count or 'none'} of {judged} techniques {'is' if count < 2 else 'are'} {state}"
 
     found = some(better, "detectably better")
     if worse:
@@ -132,7 +132,7 @@ def _verdict_counts(comparison: Comparison) -> list[str]:
     paired = [recipe for recipe in comparison.scored if recipe.baseline in comparison.scored]
     ahead = sum(comparison.merit(it, "default") > comparison.merit(it.baseline, "default") for it in paired)
     return [
-        f"At threshold 0.5, {some(ahead, 'ahead')} of the untouched model.",
+        f"At threshold 0.5, {some(ahead, 'ahead')} of the baseline.",
         f"With every threshold tuned, {found}.",
     ]
 
@@ -140,11 +140,11 @@ def _verdict_counts(comparison: Comparison) -> list[str]:
 def describe_verdict(comparison: Comparison, recipe: Recipe) -> str:
     """One technique against its baseline."""
     if (verdict := comparison.verdicts[recipe]) == "failed":
-        return f"{recipe.technique} could not be compared with the untouched model. The Compare page says why."
+        return f"{recipe.technique} could not be compared with the baseline. The Compare page says why."
     ours, theirs = (comparison.scored[it].means["tuned"] for it in (recipe, recipe.baseline))
     standing = "not detectably better" if verdict == TIE else f"detectably {verdict}"
     return (
-        f"{recipe.technique} is {standing} than the untouched model: with both thresholds tuned, "
+        f"{recipe.technique} is {standing} than the baseline: with both thresholds tuned, "
         f"{name_metric(comparison)} is {ours:.3f} against {theirs:.3f}."
     ) + " That lead is enough to keep it." * (verdict == TIE and comparison.is_worthwhile(recipe))
 
@@ -169,7 +169,7 @@ def describe_tuning(comparison: Comparison) -> str:
 def describe_differences(comparison: Comparison) -> str:
     judged = comparison.table.dropna(subset="difference")
     if judged.empty:
-        return "There is no remedy with a result, so there are no differences to draw."
+        return "There is no technique with a result, so there are no differences to draw."
     return (
         f"{(judged['verdict'] == TIE).sum()} of {len(judged)} intervals cross zero, which is no detectable difference. "
         "They are 95% intervals, widened for the number of recipes."

@@ -86,7 +86,9 @@ def describe_prevalence(curve: Curve) -> str:
 
 
 def _action(decision: Decision) -> str:
-    action = f"use threshold {decision.threshold}" + ", and flag that value or less" * (decision.curve.direction < 0)
+    action = f"use threshold {str(decision.threshold).removesuffix('.0')}" + ", and flag that value or less" * (
+        decision.curve.direction < 0
+    )
     is_idle = not decision.curve.at(decision.threshold).flagged
     return f"For {describe_goal(decision.goal)}, {'flag no one' if is_idle else action}."
 

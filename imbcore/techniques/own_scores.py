@@ -27,12 +27,12 @@ def column_scores(task: Task, column: str) -> tuple[Array, int]:
 
 @results
 def likely_score_columns(task: Task) -> list[str]:
-    """Numbers that rank the classes well alone, and lie between 0 and 1, are named as scores, or have few rivals."""
+    """Numbers that rank the classes well alone, and look like probabilities, are named as scores, or have few rivals."""
     numbers = [
         name for name in task.kinds if task.frame[name].dtype.kind in "iuf" and distinct(task.frame[name], 4) > 4
     ]
     numbers = [name for name in numbers if name not in task.left_out("identifier")]
     named = set(task.frame.columns[task.frame.columns.str.contains(HINTS, case=False)])
-    likely = [it for it in numbers if it in named or len(task.features) <= 2 or task.frame[it].between(0, 1).all()]
+    likely = [it for it in numbers if it in named or len(task.features) <= 2 or not column_scores(task, it)[1]]
     actual = task.y == task.positive_code
     return [it for it in likely[:20] if Curve.of(column_scores(task, it)[0], actual).roc_auc > 0.7][:6]

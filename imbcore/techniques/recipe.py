@@ -155,13 +155,13 @@ class Recipe:
             parts.append(f"tuned {TUNABLE[self.tune]}")
         if self.calibration != "none":
             parts.append("prior correction" if self.calibration == "prior" else f"{self.calibration} calibration")
-        text = ", ".join(parts) or "untouched"
+        text = ", ".join(parts) or "baseline"
         return text[0].upper() + text[1:]
 
     @property
     def model_name(self) -> str:
         if self.score_column:
-            return f'The column "{self.score_column}"'
+            return f'Column "{self.score_column}"'
         if self.model == "blend":
             return f"Blend of {counted(len(self.members), 'model')}"
         return _name(self.model_entry, self.model_options)

@@ -20,7 +20,7 @@ def explore(task: Task) -> None:
         {label: name for name, (label, _) in CALIBRATIONS.items()},
         "Each is fitted inside the training folds.",
     )
-    recipes = {"Untouched": Recipe(), "Oversampled": Recipe("random_over", calibration=repair)}
+    recipes = {"Baseline": Recipe(), "Oversampled": Recipe("random_over", calibration=repair)}
     showing(recipe=recipes["Oversampled"])
     each = [series_of(jobs.run_of(task, recipe, View().plan), name) for name, recipe in recipes.items()]
     say(describe_calibration(each[1].curve))

@@ -10,7 +10,7 @@ from pages.ui.lesson import Facts, Lesson, Step, pick, show, showing, threshold
 from pages.ui.view import Source, View
 
 COSTS = Goal("cost", miss=200, alarm=10)
-REMEDIES = {
+TECHNIQUES = {
     "None": Recipe(),
     "SMOTE": Recipe("smote"),
     "Undersampling": Recipe("random_under"),
@@ -23,7 +23,7 @@ def hidden_cost(task: Task, recipe: Recipe, cut: float) -> float:
 
 
 def explore(task: Task) -> None:
-    recipe = pick("Remedy", REMEDIES, "All with logistic regression.")
+    recipe = pick("Technique", TECHNIQUES, "All with logistic regression.")
     showing(recipe=recipe)
     curve = jobs.result("Fitting", decide, task, recipe, COSTS).curve
     chosen = Series(recipe.technique, recipe_colour(recipe), curve)
@@ -34,7 +34,7 @@ def explore(task: Task) -> None:
         cost = hidden_cost(task, recipe, threshold())
         entries.insert(0, (recipe.technique, threshold(), cost, cost - measure(task)["par"]))
     if entries:
-        table = pd.DataFrame(entries, columns=["Remedy", "Threshold", "Cost on the hidden rows", "Over par"])
+        table = pd.DataFrame(entries, columns=["Technique", "Threshold", "Cost on the hidden rows", "Over par"])
         numbers = dict.fromkeys(table.columns[2:], st.column_config.NumberColumn(format="localized"))
         st.dataframe(table, hide_index=True, column_config=numbers)
 
@@ -53,16 +53,16 @@ def measure(task: Task) -> Facts:
 
 
 STEP = Step(
-    question="A missed fraud costs {miss:.0f}, and a false alarm {alarm:.0f}. Where is the untouched model's "
+    question="A missed fraud costs {miss:.0f}, and a false alarm {alarm:.0f}. Where is the baseline's "
     "cheapest threshold?",
     answers=("Far below one half", "At one half", "Far above one half"),
-    try_this="Find the cheapest remedy and threshold on the {seen:,} rows that you can see. Then score it on "
+    try_this="Find the cheapest technique and threshold on the {seen:,} rows that you can see. Then score it on "
     "{hidden:,} hidden rows, which are fewer and so cost less: there, par is {par:,.0f}.",
     explore=explore,
     measure=measure,
     holds=lambda f: f["theory"] < 0.1 and f["par"] < 0.8 * f["default"],
     explanation="Flagging pays once the chance of fraud passes {alarm:.0f} / ({alarm:.0f} + {miss:.0f}) = "
-    "{theory:.3f}. There the untouched model costs {par:,.0f} on the hidden rows, against {default:,.0f} at 0.5. A "
+    "{theory:.3f}. There the baseline costs {par:,.0f} on the hidden rows, against {default:,.0f} at 0.5. A "
     "few frauds either way is luck, and moves the cost by hundreds. If you beat par after many entries, you have "
     "tuned on the hidden rows, and they are hidden no longer.",
 )

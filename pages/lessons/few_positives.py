@@ -69,7 +69,7 @@ STEPS = (
     Step(
         title="Why repeat",
         question="The same model on the same rows, in other stratified folds. Does its average precision change?",
-        answers=("Yes, by more than most remedies gain", "Only in the third decimal", "Not at all"),
+        answers=("Yes, by more than most techniques gain", "Only in the third decimal", "Not at all"),
         try_this="Change only the shuffle, and watch the average precision.",
         explore=lambda task: panel(
             task, Recipe(), None, Validation(seed=shuffle()), metrics=("average_precision", "roc_auc", "f1")

@@ -118,7 +118,7 @@ STEPS = (
     ),
     Step(
         title="A threshold for recall",
-        question="A screening test must find {floor:.0%} of the sick. Can the untouched model do that?",
+        question="A screening test must find {floor:.0%} of the sick. Can the baseline do that?",
         answers=("Yes, with many false alarms", "Yes, at no cost", "No, it needs resampling"),
         try_this="Drag the threshold until recall reaches {floor:.0%}.",
         explore=lambda task: panel(task, Recipe(), charts=("by_threshold", "histogram")),

@@ -103,7 +103,7 @@ STEPS = (
         measure=measured("forest", "doubled", "both"),
         holds=lambda f: f["both"] > f["doubled"] + 0.05 > f["forest"] + 0.05 and f["forest_tuned"] > f["both"] - 0.02,
         explanation="At 0.5 it goes from {forest:.3f} to {doubled:.3f} with copies, and to {both:.3f} with both, while "
-        "accuracy drops to {both_accuracy:.1%}. The untouched forest with a tuned threshold gets {forest_tuned:.3f}.",
+        "accuracy drops to {both_accuracy:.1%}. The plain forest with a tuned threshold gets {forest_tuned:.3f}.",
     ),
     Step(
         title="Weight 2",

@@ -1,8 +1,8 @@
 import streamlit as st
 
-from imbcore import Recipe, Task, Validation, evaluate
+from imbcore import Recipe, Task, Validation, evaluate, splits
 from imbcore.data.task import Choices
-from imbcore.evaluation.resampled_table import whole_table
+from imbcore.evaluation.cross_validation import training_set
 from imbcore.figures import classes
 from pages.ui import controls, jobs
 from pages.ui.charts import chart
@@ -10,24 +10,24 @@ from pages.ui.lesson import Facts, Lesson, Step, panel, pick, showing
 from pages.ui.view import Source, View
 
 PLAN = Validation(kind="split", test_share=0.3, seed=1)
-REMEDIES = {"Oversampling": Recipe("random_over"), "Undersampling": Recipe("random_under")}
+TECHNIQUES = {"Oversampling": Recipe("random_over"), "Undersampling": Recipe("random_under")}
 HALF = Recipe("random_over", ratio=0.5)
 
 
 def words(task: Task) -> Facts:
-    _, X = whole_table(task).encode()
+    _, X = training_set(task, splits(task, PLAN)[0]).encode()
     return {"columns": X.shape[1], "each": X.nnz / X.shape[0]}
 
 
-def remedies(task: Task) -> Facts:
-    runs = {"plain": Recipe(), "over": REMEDIES["Oversampling"], "under": REMEDIES["Undersampling"]}
+def techniques(task: Task) -> Facts:
+    runs = {"plain": Recipe(), "over": TECHNIQUES["Oversampling"], "under": TECHNIQUES["Undersampling"]}
     return {
         f"{key}_{name}": value for key, it in runs.items() for name, value in evaluate(task, it, PLAN).metrics().items()
     }
 
 
 def explore_ratio(task: Task) -> None:
-    ratio = pick("Ratio", {f"{it:g}": it for it in (0.25, 0.5, 1.0)}, "Spam rows for each ham row after oversampling.")
+    ratio = pick("Ratio", {f"{it:g}": it for it in (0.5, 0.25, 1.0)}, "Spam rows for each ham row after oversampling.")
     showing(recipe=Recipe("random_over", ratio))
     with st.columns(2)[0]:
         controls.class_counts(task, jobs.run_of(task, Recipe("random_over", ratio), PLAN))
@@ -48,7 +48,7 @@ STEPS = (
         title="Text to TF-IDF",
         question="To feed a model, each message becomes a row of numbers. How many columns does that take?",
         answers=("Thousands", "One", "About as many as a message has words"),
-        try_this="These are the commonest words, as shares of each class's messages. Ham is whatever is not spam.",
+        try_this="These words are in the largest share of a class's messages. Ham is whatever is not spam.",
         explore=lambda task: chart(classes.column_by_class(task, task.features[0]), "Words by class"),
         measure=words,
         holds=lambda f: f["columns"] > 2000 and f["each"] < 20,
@@ -62,7 +62,7 @@ STEPS = (
         answers=("A fifth to a quarter", "About as much as its error rate", "None"),
         try_this="Read the top row of the matrix, then lower the threshold.",
         explore=lambda task: panel(task, Recipe(), None, PLAN, charts=("histogram", "precision_recall"), matrices=True),
-        measure=remedies,
+        measure=techniques,
         holds=lambda f: f["plain_accuracy"] > 0.95 and 0.65 < f["plain_recall"] < 0.82,
         explanation="It misses {plain_fn} spam messages, for a recall of {plain_recall:.0%}. Nearly all of its "
         "errors are misses, and spam is too rare for them to dent the accuracy.",
@@ -72,21 +72,21 @@ STEPS = (
         question="Oversampling lifts recall from {plain_recall:.0%} to {over_recall:.0%}. Did the ranking improve as "
         "much?",
         answers=("No, it hardly moved", "Yes", "It got much worse"),
-        try_this="Try both remedies, and compare recall with ROC AUC.",
+        try_this="Try both techniques, and compare recall with ROC AUC.",
         explore=lambda task: panel(
             task,
-            pick("Remedy", REMEDIES, "Both to equal classes."),
+            pick("Technique", TECHNIQUES, "Both to equal classes."),
             Recipe(),
             PLAN,
             metrics=("recall", "precision", "roc_auc"),
             charts=("roc", "precision_recall"),
         ),
-        measure=remedies,
+        measure=techniques,
         holds=lambda f: (
             f["over_recall"] > f["plain_recall"] + 0.1 and abs(f["over_roc_auc"] - f["plain_roc_auc"]) < 0.01
         ),
-        explanation="ROC AUC is {plain_roc_auc:.3f} untouched, {over_roc_auc:.3f} oversampled and {under_roc_auc:.3f} "
-        "undersampled. The untouched model already knew which messages were spam; 0.5 was the wrong place to cut.",
+        explanation="ROC AUC is {plain_roc_auc:.3f} for the baseline, {over_roc_auc:.3f} oversampled and "
+        "{under_roc_auc:.3f} undersampled. The baseline already knew which messages were spam; 0.5 was the wrong place to cut.",
     ),
     Step(
         title="What the ratio means",
@@ -100,5 +100,5 @@ STEPS = (
         "spam, which is {share:.0%}.",
     ),
 )
-VIEW = View(Source("sms", choices=Choices(stop_words=True)), REMEDIES["Oversampling"], PLAN, twin=True)
+VIEW = View(Source("sms", choices=Choices(stop_words=True)), TECHNIQUES["Oversampling"], PLAN, twin=True)
 LESSON = Lesson("sms", 102, "SMS spam", VIEW, STEPS)

@@ -4,7 +4,7 @@ from imbcore import Recipe, Task, evaluate
 from pages.ui.lesson import Facts, Lesson, Step, panel, pick
 from pages.ui.view import View
 
-REMEDIES = {
+TECHNIQUES = {
     "SMOTE": Recipe("smote"),
     "Undersampling": Recipe("random_under"),
     "Balanced weights": Recipe(weights="balanced"),
@@ -13,10 +13,10 @@ REMEDIES = {
 
 def explore(task: Task) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        recipe = pick("Remedy", REMEDIES, "All with logistic regression.")
+        recipe = pick("Technique", TECHNIQUES, "All with logistic regression.")
         twin = st.toggle(
             "Threshold twin",
-            help="Lowers the untouched model's threshold until it finds as many.",
+            help="Lowers the baseline's threshold until it finds as many.",
             key="lesson twin",
             persist_state="session",
         )
@@ -24,22 +24,22 @@ def explore(task: Task) -> None:
 
 
 def measure(task: Task) -> Facts:
-    smote, plain = evaluate(task, REMEDIES["SMOTE"]).curve.at(0.5), evaluate(task).curve
+    smote, plain = evaluate(task, TECHNIQUES["SMOTE"]).curve.at(0.5), evaluate(task).curve
     at = int(plain.matching_recall(smote.tp))
     twin = {"twin_threshold": plain.threshold_of(at), "twin_fp": plain.entry(at).fp}
     return {"plain_tp": plain.at(0.5).tp, "tp": smote.tp, "fp": smote.fp, **twin}
 
 
 STEP = Step(
-    question="SMOTE lifts the frauds found from {plain_tp} to {tp}. If we lower the untouched model's threshold "
+    question="SMOTE lifts the frauds found from {plain_tp} to {tp}. If we lower the baseline's threshold "
     "until it finds {tp} too, how many false alarms does it raise?",
     answers=("No more than SMOTE", "About twice as many as SMOTE", "It cannot find that many"),
-    try_this="Switch the twin on, and drag. The ring is the untouched model and the dot is the remedy.",
+    try_this="Switch the twin on, and drag. The ring is the baseline and the dot is the technique.",
     explore=explore,
     measure=measure,
     holds=lambda f: f["tp"] > 3 * f["plain_tp"] and f["twin_fp"] <= f["fp"],
-    explanation="At threshold {twin_threshold:.2g} the untouched model finds as many, with {twin_fp} false alarms to "
+    explanation="At threshold {twin_threshold:.2g} the baseline finds as many, with {twin_fp} false alarms to "
     "SMOTE's {fp}. SMOTE did not rank the rows any better. It raised all the scores, which is the same as lowering the "
-    "threshold. To judge a remedy, compare it with its twin, not with the untouched model at 0.5.",
+    "threshold. To judge a technique, compare it with its twin, not with the baseline at 0.5.",
 )
-LESSON = Lesson("threshold-twin", 6, "The threshold twin", View(recipe=REMEDIES["SMOTE"], twin=True), (STEP,))
+LESSON = Lesson("threshold-twin", 6, "The threshold twin", View(recipe=TECHNIQUES["SMOTE"], twin=True), (STEP,))

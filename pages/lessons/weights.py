@@ -45,7 +45,7 @@ STEP = Step(
     measure=measure,
     holds=lambda f: f["gap"] < 1e-4 and f["weighted"] == f["copied"] > f["plain"],
     explanation="Training minimises a sum of one loss for each row. Doubling a row's loss and adding it twice give the "
-    "same sum, so both give every row the same score. At 0.5 both find {weighted} frauds, where the untouched model "
+    "same sum, so both give every row the same score. At 0.5 both find {weighted} frauds, where the baseline "
     "finds {plain}. The weight does it without the extra rows.",
 )
 LESSON = Lesson("weights", 5, "Class weights and the loss", View(recipe=Recipe(weights=2)), (STEP,))

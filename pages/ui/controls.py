@@ -29,6 +29,7 @@ from pages.ui.state import update
 from pages.ui.text import aside, plain
 from pages.ui.widgets import bound, control
 
+Amount = Callable[[str, str, Iterable[float], str], None]  # draws the control for a weight or a ratio
 SEARCH = "search"  # in the Model menu, beside the models
 RATIOS = (0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.7, 0.75, 0.8, 0.9, 1.0)
 FACTORS = (1.0, 1.5, 2.0, 3.0, 4.0, 5.0, 6.0, 8.0, 10.0, 15.0, 20.0, 30.0, 50.0)
@@ -45,6 +46,21 @@ def number_slider(label: str, path: str, steps: Iterable[float], about: str) -> 
     """A slider over round values, and the current one too, which a link may have set to anything."""
     options = sorted({*steps, attrgetter(path)(state.view())})
     control(st.select_slider, label, path, options=options, format_func="{:g}".format, help=about)
+
+
+def number_box(label: str, path: str, steps: Iterable[float], about: str) -> None:
+    """For typing any value, beside a live slider."""
+    low, high = LIMITS[path.removeprefix("recipe.")]
+    control(
+        st.number_input,
+        label,
+        path,
+        min_value=float(low),
+        max_value=float(high),
+        step=0.05 if high <= 1 else 1.0,
+        format="%g",
+        help=about,
+    )
 
 
 def option_widget(option: Option, key: str, value: Any, on_change: Callable[[Any], None]) -> None:
@@ -114,7 +130,7 @@ def _choose_sampler(sampler: str) -> None:
     update({f"recipe.{name}": value for name, value in changes.items()})
 
 
-def sampler(task: Task) -> None:
+def sampler(task: Task, amount: Amount = number_slider) -> None:
     _menu("Resampler", "sampler", SAMPLERS, task, _choose_sampler)
     recipe = state.view().recipe
     entry = SAMPLERS[recipe.sampler]
@@ -126,7 +142,7 @@ def sampler(task: Task) -> None:
         number_slider("Growth factor", "recipe.grow", FACTORS, "Times the rare class's own size.")
     if entry.takes_ratio and (not recipe.grow or entry.action == "cuts") and recipe.tune != "ratio":
         about = "Rare rows for each common row after resampling. At 0.5 the classes are 33% and 67%."
-        number_slider("Ratio", "recipe.ratio", RATIOS, about)
+        amount("Ratio", "recipe.ratio", RATIOS, about)
 
 
 def sampler_options() -> None:
@@ -145,7 +161,7 @@ def sampler_options() -> None:
     options(entry, recipe.sampler_options, lambda new: update({"recipe.sampler_options": new}))
 
 
-def weights(task: Task, model: Model) -> None:
+def weights(task: Task, model: Model, amount: Amount = number_slider) -> None:
     recipe = state.view().recipe
     if not model.takes_weights and not recipe.is_weighted:
         st.caption(f"**Class weights:** {model.label} takes none.")
@@ -164,9 +180,7 @@ def weights(task: Task, model: Model) -> None:
         **named,
     )
     if isinstance(given, float):
-        number_slider(
-            plain(f"Weight of {task.positive_name}"), "recipe.weights", WEIGHTS, "Other classes have weight 1."
-        )
+        amount(plain(f"Weight of {task.positive_name}"), "recipe.weights", WEIGHTS, "Other classes have weight 1.")
     elif isinstance(given, Mapping):
         each = {str(label): given.get(label, given.get(str(label), 1.0)) for label in task.classes}
         for label, name in zip(each, task.class_names, strict=True):
@@ -229,14 +243,14 @@ def _choose_model(model: str) -> None:
     update(changes)
 
 
-def recipe(task: Task) -> None:
+def recipe(task: Task, amount: Amount = number_slider) -> None:
     """The few controls that matter most, with the rest one click away."""
     if likely_score_columns(task) or state.view().recipe.score_column:
         score_menu(task)
     if state.view().recipe.score_column:
         return
-    sampler(task)
-    weights(task, MODELS[state.view().recipe.model])
+    sampler(task, amount)
+    weights(task, MODELS[state.view().recipe.model], amount)
     _menu("Model", "model", MODELS, task, _choose_model)
     if state.get().wants_search:
         _take_best_model(task)

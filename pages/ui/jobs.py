@@ -23,6 +23,7 @@ T = TypeVar("T")
 QUIET_SECONDS = 0.5  # work that ends sooner shows no progress
 TICK_SECONDS = 0.15
 REDRAW_SECONDS = 0.6
+running: set[int] = set()  # every visitor's jobs, which background work waits for
 
 
 class Halt(Exception):
@@ -55,6 +56,7 @@ def follow(
     watch, finished = Watch(), Future[None]()
 
     def work() -> None:
+        running.add(id(watch))
         try:
             with watching(watch), suppress(Abandoned):
                 for step in steps():
@@ -62,6 +64,8 @@ def follow(
             finished.set_result(None)
         except BaseException as error:
             finished.set_exception(error)
+        finally:
+            running.discard(id(watch))
 
     threading.Thread(target=work, daemon=True).start()
     try:

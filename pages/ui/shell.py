@@ -34,8 +34,8 @@ LARGE_TYPE = """<style>
   [data-testid="stMainBlockContainer"] h1 { font-size: 1.35rem; }
   [data-testid="stTopNavLink"] { padding-inline: 5px; gap: 4px; }
   .js-plotly-plot :is(.xtitle, .annotation-text) { font-size: 16px !important; }
-  .js-plotly-plot :is(.ytitle, .ytick text) { font-size: 12.5px !important; }
-  .js-plotly-plot .xtick text { font-size: 13.5px !important; }
+  .js-plotly-plot :is(.ytitle, .legendtext) { font-size: 15px !important; }
+  .js-plotly-plot :is(.xtick, .ytick) text { font-size: 13.5px !important; }
 }
 </style>"""
 

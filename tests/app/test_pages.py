@@ -177,10 +177,10 @@ def test_a_case_study_that_is_not_here_says_where_to_get_it_and_takes_an_upload(
     assert "645 cells are empty" in said(app)
 
 
-def test_decide_says_when_the_remedy_is_no_better_and_one_click_drops_it():
+def test_decide_says_when_the_technique_is_no_better_and_one_click_drops_it():
     app = opened("decide", sampler="smote")
-    assert "SMOTE is detectably worse than the untouched model" in said(app)
-    checked(labelled(app.button, "Use the untouched model").click().run())
+    assert "SMOTE is detectably worse than the baseline" in said(app)
+    checked(labelled(app.button, "Use the baseline").click().run())
     assert panel(app)["threshold"] == imbcore.decide(imbcore.example("fraud"), Recipe(), Goal()).threshold
 
 

@@ -179,3 +179,25 @@ def test_the_report_downloads_and_draws_offline(visit, server, tmp_path):
     page.context.set_offline(True)
     page.goto(path.as_uri())
     expect(page.locator(".js-plotly-plot .cartesianlayer")).to_have_count(8)
+
+
+@pytest.mark.parametrize(
+    ("name", "held", "setting"), [("Class weight", "weight", "weights"), ("Sampling ratio", "ratio", "ratio")]
+)
+def test_the_weight_and_the_ratio_show_real_fits_before_release(visit, server, fraud, name, held, setting):
+    page, seen = visit(server.url + "/?example=fraud&sampler=random_under&threshold=0.3"), set()
+    expect(page.locator(".marks i:not(.ready)")).to_have_count(0)
+    box = page.get_by_role("slider", name=name).bounding_box()
+    page.mouse.move(box["x"] + box["width"] / 2, middle := box["y"] + box["height"] / 2)
+    page.mouse.down()
+    for share in (0.2, 0.7, 0.4):
+        page.mouse.move(box["x"] + share * box["width"], middle, steps=3)
+        page.evaluate(NEXT_FRAME)
+        seen.add(value := float(page.get_by_test_id("live-panel").get_attribute(f"data-{held}")))
+        assert shows(page, run := imbcore.evaluate(fraud, Recipe("random_under", **{setting: value})))
+        assert page.locator(".live-layer polyline").count() == 4
+    assert len(seen) == 3
+    page.mouse.up()
+    expect(page).to_have_url(re.compile(f"{setting}={value:g}"))
+    expect(page.locator(".live-layer polyline")).to_have_count(0)
+    assert shows(page, run)

@@ -46,7 +46,7 @@ def test_a_row_scores_the_same_alone_in_any_batch_as_text_typed_or_in_a_file(row
     for scored in (
         model.score_table(batch),
         model.score_table(task.table.frame.iloc[rows]),
-        score_file(model, as_file(batch)),
+        score_file(model, as_file(batch))[0],
     ):
         np.testing.assert_allclose(scored["score"], expected[rows], atol=1e-12)
 
@@ -101,7 +101,7 @@ def test_levels_survive_pandas_own_reading():
 )
 def test_a_second_file_may_be_saved_another_way(save):
     _, model, expected = trained()
-    np.testing.assert_allclose(score_file(model, save(CELLS[:30]))["score"], expected[:30])
+    np.testing.assert_allclose(score_file(model, save(CELLS[:30]))[0]["score"], expected[:30])
 
 
 def test_a_second_file_is_read_in_the_first_ones_encoding(tmp_path):

@@ -80,7 +80,7 @@ def test_the_conclusion_recommends_the_simplest_tie_or_admits_too_little_data():
     recipes = [Recipe("smote"), Recipe(weights="balanced")]
     large = imbcore.compare(Task.from_table(tables.numeric(20_000, 2000)), recipes)
     assert large.recommended == Recipe()
-    assert "Use Logistic regression with no remedy" in large.conclusion
+    assert "Use Logistic regression with no technique" in large.conclusion
     small = imbcore.compare(imbcore.example("cancer"), recipes)
     assert small.plan.repeats == 3
     assert "too small to tell" in small.conclusion
@@ -113,10 +113,10 @@ def test_a_sweep_and_a_learning_curve_agree_with_single_comparisons(task):
     assert learned["tuned"].iloc[-1] == row["tuned"]
 
 
-def test_the_quick_study_has_each_remedy_once():
-    remedies = [recipe.technique for recipe in STUDIES["Model search"].recipes()]
-    assert remedies == [
-        "Untouched",
+def test_the_quick_study_has_each_technique_once():
+    techniques = [recipe.technique for recipe in STUDIES["Model search"].recipes()]
+    assert techniques == [
+        "Baseline",
         "Balanced weights",
         "Random oversampling",
         "SMOTE",

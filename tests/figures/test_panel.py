@@ -23,12 +23,12 @@ def payload_of(task, recipe, **settings):
 
 
 def test_every_stop_holds_the_runs_own_metrics():
-    payload, run, untouched = payload_of(imbcore.example("fraud"), Recipe("smote"))
+    payload, run, plain_run = payload_of(imbcore.example("fraud"), Recipe("smote"))
     json.dumps(payload, allow_nan=False)
     assert {0, 0.123456, 0.5, 1} <= set(payload["thresholds"])
     assert (np.diff(payload["columns"]["position"]) >= 0).all()
     for stop, threshold in enumerate(payload["thresholds"]):
-        ours, theirs = run.metrics(threshold), untouched.metrics(threshold)
+        ours, theirs = run.metrics(threshold), plain_run.metrics(threshold)
         assert [payload["columns"][f"chosen.{name}"][stop] for name in ("tp", "fp", "fn", "tn")] == list(ours.values())[
             :4
         ]
@@ -37,8 +37,8 @@ def test_every_stop_holds_the_runs_own_metrics():
 
 
 def test_the_twin_finds_as_many_with_the_fewest_flags():
-    payload, _, untouched = payload_of(imbcore.example("fraud"), Recipe("smote"), twin=True)
-    columns, ranked = payload["columns"], untouched.scores.sort_values("score", ascending=False)
+    payload, _, plain_run = payload_of(imbcore.example("fraud"), Recipe("smote"), twin=True)
+    columns, ranked = payload["columns"], plain_run.scores.sort_values("score", ascending=False)
     assert columns["baseline.tp"] == columns["chosen.tp"]
     stop = payload["thresholds"].index(0.5)
     needed = (ranked.actual.cumsum() < columns["chosen.tp"][stop]).sum() + 1

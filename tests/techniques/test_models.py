@@ -84,9 +84,11 @@ def test_the_loss_of_one_row():
 
 
 @pytest.mark.parametrize("calibration", ["prior", "sigmoid", "isotonic"])
-@pytest.mark.parametrize("remedy", [{"sampler": "random_under"}, {"weights": "balanced"}])
-def test_calibration_repairs_what_a_remedy_broke(fraud, remedy, calibration):
-    broken, repaired = (imbcore.evaluate(fraud, Recipe(**remedy, calibration=it)).curve for it in ("none", calibration))
+@pytest.mark.parametrize("technique", [{"sampler": "random_under"}, {"weights": "balanced"}])
+def test_calibration_repairs_what_a_technique_broke(fraud, technique, calibration):
+    broken, repaired = (
+        imbcore.evaluate(fraud, Recipe(**technique, calibration=it)).curve for it in ("none", calibration)
+    )
     assert broken.mean_score > 0.25
     assert repaired.mean_score == pytest.approx(0.03, abs=0.01)
     assert repaired.roc_auc == pytest.approx(broken.roc_auc, abs=0.02)

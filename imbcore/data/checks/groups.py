@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from imbcore.data.checks.identifiers import is_named_as_id, is_whole
-from imbcore.data.checks.signal import as_numbers
 from imbcore.data.labels import distinct
+from imbcore.data.signal import as_numbers
 from imbcore.data.table import Kind
 from imbcore.values import Array
 

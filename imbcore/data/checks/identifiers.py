@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from imbcore.data.checks.copies import equal_rows
-from imbcore.data.checks.signal import Signal
 from imbcore.data.labels import name_words
+from imbcore.data.signal import Signal
 from imbcore.data.table import Kind
 
 # A name never decides alone. These settle a column of unique values; the weaker ones, one that also predicts nothing.

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from imbcore.data.checks.findings import Finding
-from imbcore.data.checks.signal import Signal
 from imbcore.data.labels import distinct
+from imbcore.data.signal import Signal
 from imbcore.data.table import Kind
 from imbcore.data.target import USABLE_ROWS
 from imbcore.values import Array

@@ -13,9 +13,9 @@ from imbcore.data.checks.groups import find_group_key
 from imbcore.data.checks.identifiers import is_identifier
 from imbcore.data.checks.leaks import find_leaks
 from imbcore.data.checks.oversampling import find_made_rows, find_near_copies
-from imbcore.data.checks.signal import Signal
 from imbcore.data.checks.time import find_time_column
 from imbcore.data.labels import distinct
+from imbcore.data.signal import Signal
 from imbcore.data.splitters import Splitter, join_blocks
 from imbcore.data.table import Kind
 from imbcore.data.target import Classes

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from imbcore.data.checks.signal import as_numbers
 from imbcore.data.labels import name_words
+from imbcore.data.signal import as_numbers
 from imbcore.data.table import Kind
 from imbcore.values import Array
 

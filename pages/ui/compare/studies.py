@@ -15,7 +15,7 @@ from imbcore.evaluation.cross_validation import finished_run
 from imbcore.evaluation.search import search_stepwise
 from imbcore.evaluation.study import STUDIES, WEIGHTINGS
 from imbcore.figures import compared, curves
-from imbcore.figures.style import REMEDIES
+from imbcore.figures.style import FAMILY_COLOURS
 from imbcore.metrics import MACRO, METRICS, OVER_ALL_THRESHOLDS
 from imbcore.summaries.comparisons import describe_gains, describe_learning, describe_sweep
 from imbcore.summaries.decisions import describe_goal
@@ -39,7 +39,7 @@ VERDICT_COLOURS = {
 def chooser(task: Task) -> None:
     view = state.view()
     preset = next((name for name, study in STUDIES.items() if study == replace(view.study, added=())), CUSTOM)
-    about = "The Lab's recipe, each model untouched and the majority guess are always included. "
+    about = "The Lab's recipe, each model's baseline and the majority guess are always included. "
     about += "Choosing your own recipes leaves the model search out."
     bound(
         st.selectbox,
@@ -56,7 +56,7 @@ def chooser(task: Task) -> None:
         "study.models",
         options=list(MODELS),
         format_func=lambda it: MODELS[it].label,
-        help="Every remedy is tried on each of these, with its default options.",
+        help="Every technique is tried on each of these, with its default options.",
         wrap=True,
         select_all=False,
     )
@@ -165,7 +165,7 @@ def table(
             options=list(VERDICT_COLOURS),
             color=list(VERDICT_COLOURS.values()),
             width=215 if state.view().large else 185,
-            help="Against the same model untouched, with both thresholds tuned.",
+            help="Against the same model's baseline, with both thresholds tuned.",
         ),
         "default": number("At 0.5", f"{metric.label} at threshold 0.5."),
         "tuned": number("Tuned", f"{metric.label} at a threshold chosen on the other folds."),
@@ -229,7 +229,7 @@ def sweep_and_read(task: Task, recipe: Recipe, setting: str, plan: Validation, j
     jobs.ask_first(task, list(sweeps.sweep_recipes(task, recipe, setting).values()), plan)
     points = jobs.result("Sweeping", sweep, task, recipe, setting, plan, judged)
     say(describe_sweep(points, setting, judged))
-    colour = REMEDIES[SAMPLERS[recipe.sampler].family]
+    colour = FAMILY_COLOURS[SAMPLERS[recipe.sampler].family]
     chart(
         compared.banded(points, TUNABLE[setting].capitalize(), judged.aim, colour, ["default", "tuned"]),
         "The metric against the setting",

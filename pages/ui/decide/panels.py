@@ -57,18 +57,20 @@ def comparison_of(task: Task, recipe: Recipe) -> tuple[Callable[[], Comparison],
 
 
 def verdict(task: Task, recipe: Recipe) -> None:
-    """Whether the remedy is worth deploying, if that takes only a moment to find out."""
+    """Whether the technique is worth deploying, if that takes only a moment to find out."""
     judge, seconds = comparison_of(task, recipe)
     if seconds > VERDICT_SECONDS:
-        st.page_link(navigation.page("compare"), label="Does the remedy help? Compare", icon=":material/arrow_forward:")
+        st.page_link(
+            navigation.page("compare"), label="Does the technique help? Compare", icon=":material/arrow_forward:"
+        )
         return
-    comparison = jobs.follow("Checking the remedy", (task.token, recipe), lambda: [judge()])
+    comparison = jobs.follow("Checking the technique", (task.token, recipe), lambda: [judge()])
     helps = comparison.is_worthwhile(recipe)
     said, action = st.columns([4, 1], vertical_alignment="center")
     (said.success if helps else said.warning)(plain(describe_verdict(comparison, recipe)), icon=":material/gavel:")
     if not helps:
         changes = {"recipe": recipe.baseline, "threshold": None}
-        action.button("Use the untouched model", on_click=state.update, args=(changes,), width="stretch")
+        action.button("Use the baseline", on_click=state.update, args=(changes,), width="stretch")
 
 
 def interval_table(counts: Counts, odds_factor: float) -> None:

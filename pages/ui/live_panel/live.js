@@ -10,6 +10,8 @@ const FORMATS = {
   decimal: (value) => value.toFixed(3),
 };
 
+const CELLS = { tp: "True positives", fn: "False negatives", fp: "False positives", tn: "True negatives" };
+
 function make(tag, properties = {}, ...children) {
   const node = Object.assign(document.createElement(tag), properties);
   node.append(...children);
@@ -34,7 +36,8 @@ class Panel {
     this.body = make("div", { className: "body" });
     const label = make("label", { htmlFor: "typed", title: "A row is flagged when its score is at least this." }, "Threshold");
     const controls = make("div", { className: "controls" }, label, this.typed, this.presets);
-    const slider = make("div", { className: "slider" }, controls, this.range, this.ticks);
+    this.amounts = make("div", { className: "amounts" });
+    const slider = make("div", { className: "slider" }, controls, this.range, this.ticks, this.amounts);
     this.root = attributed(make("div", { className: "panel" }, slider, this.body), { "data-testid": "live-panel" });
     parent.append(this.root);
 
@@ -53,6 +56,13 @@ class Panel {
     };
     this.typed.onblur = () => (this.typing = false);
 
+    this.onStops = ({ detail }) => {
+      this.stops = detail;
+      this.markStops();
+    };
+    document.addEventListener("live-stops", this.onStops);
+    document.dispatchEvent(new CustomEvent("live-stops-wanted"));
+
     // Charts mount after this component, and again whenever they change.
     this.layers = new Map();
     this.observer = new MutationObserver(() => this.attach());
@@ -65,15 +75,111 @@ class Panel {
     const changed = data.id !== this.data?.id;
     this.data = data;
     if (changed) this.build();
+    this.buildAmounts();
     // An answer to an earlier release must not pull the slider back.
     const behind = this.busy || (this.serial !== undefined && this.serial !== data.serial);
     if (behind && !data.thresholds.includes(held) && !changed) return;
     this.show(this.stopAt(behind ? held : data.threshold));
+    this.markStops();
   }
 
   value(column) {
+    if (this.preview && column in this.preview.columns) return this.preview.columns[column];
     const values = this.data.columns[column];
     return Array.isArray(values) ? values[this.stop] : values;
+  }
+
+  // The class weight and the sampling ratio. A stop that has been fitted shows at once, and any stop on release.
+  buildAmounts() {
+    const { sliders, serial } = this.data;
+    const names = sliders.map((it) => it.setting).join();
+    if (this.amounts.dataset.names !== names) {
+      this.amounts.dataset.names = names;
+      this.amounts.replaceChildren(...sliders.map((it, at) => this.amount(it.label, at)));
+    }
+    if (this.held || (this.serial !== undefined && this.serial !== serial)) return;
+    this.setPreview(null);
+    delete this.root.dataset.weight;
+    delete this.root.dataset.ratio;
+    sliders.forEach((slider, at) => {
+      const range = this.amounts.children[at].querySelector("input");
+      range.max = slider.stops.length - 1;
+      range.value = slider.stops.indexOf(slider.value);
+      this.showAmount(at, slider.value);
+    });
+    this.markStops();
+  }
+
+  amount(label, at) {
+    const range = make("input", { type: "range", min: 0, step: 1, ariaLabel: label });
+    const release = () => {
+      if (!this.held) return;
+      const { setting, stops, value } = this.data.sliders[at];
+      this.held = false;
+      if (stops[range.value] === value && this.serial === (this.data.serial ?? undefined)) return this.setPreview(null);
+      this.serial = Date.now() + Math.random();
+      this.send("released", { [setting]: stops[range.value], serial: this.serial });
+    };
+    range.oninput = () => {
+      const slider = this.data.sliders[at];
+      const preview = this.ready(slider)[range.value];
+      this.held = true;
+      this.showAmount(at, slider.stops[range.value], Boolean(preview));
+      if (preview) this.setPreview(preview);
+    };
+    range.onkeydown = () => (this.keyed = true);
+    range.addEventListener("pointerdown", () => (this.keyed = false));
+    range.onchange = () => this.keyed || release();
+    range.onkeyup = range.onpointerup = range.onblur = release;
+    return make("label", {}, make("span", {}, `${label} `, make("b")), range, make("div", { className: "marks", ariaHidden: "true" }));
+  }
+
+  showAmount(at, value, isShown = true) {
+    const [holder, { setting, stops }] = [this.amounts.children[at], this.data.sliders[at]];
+    const range = holder.querySelector("input");
+    range.ariaValueText = holder.querySelector("b").textContent = value;
+    range.style.setProperty("--at", stops.indexOf(value) / (stops.length - 1));
+    if (isShown) this.root.dataset[setting === "weights" ? "weight" : setting] = value;
+  }
+
+  ready(slider) {
+    const isCurrent = this.stops?.name === this.data.sides.at(-1).name && this.stops.threshold === this.threshold;
+    return (isCurrent && this.stops.ready[slider.setting]) || {};
+  }
+
+  markStops() {
+    this.data?.sliders.forEach((slider, at) => {
+      const ready = this.ready(slider);
+      const marks = slider.stops.map((_, stop) => make("i", { className: ready[stop] ? "ready" : "" }));
+      this.amounts.children[at]?.querySelector(".marks").replaceChildren(...marks);
+    });
+  }
+
+  // Another fit in the chosen recipe's place. Its curves are drawn over the charts, whose own are hidden meanwhile.
+  setPreview(preview) {
+    if (!preview && !this.preview) return;
+    this.preview = preview;
+    const svg = (tag, attributes) => attributed(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes);
+    for (const [chart, layer] of this.layers) {
+      layer.querySelector("svg")?.remove();
+      layer.classList.toggle("previewing", Boolean(preview));
+      const { xRange, yRange } = this.data.markers.find((it) => it.chart === chart);
+      const along = (value, [low, high]) => (value - low) / (high - low);
+      const picture = svg("svg", { viewBox: "0 0 1 1", preserveAspectRatio: "none" });
+      for (const [, colour, [xs, ys]] of preview?.lines.filter(([name]) => name === chart) ?? []) {
+        const points = xs.map((x, at) => `${along(x, xRange)},${1 - along(ys[at], yRange ?? [0, 1])}`).join(" ");
+        picture.append(svg("polyline", { points, style: `--colour: ${colour}` }));
+      }
+      if (preview) layer.prepend(picture);
+    }
+    for (const update of this.updates) update();
+  }
+
+  // The chosen recipe's name, which a preview replaces.
+  named(name) {
+    const node = make("span");
+    this.updates.push(() => write(node, this.preview?.name ?? name));
+    return node;
   }
 
   closest(values, wanted) {
@@ -143,10 +249,11 @@ class Panel {
   build() {
     const { data } = this;
     this.updates = [];
+    this.preview = null;
     this.ticks.replaceChildren(...data.ticks.map(([at, text]) => make("span", { style: `left: ${100 * at}%` }, text)));
     this.presets.replaceChildren(...data.presets.map((preset) => this.preset(...preset)));
     if (data.presets.some(([, , hint]) => hint)) this.presets.append(make("small", {}, "*chosen on these same rows"));
-    const words = data.sentence.map((part) => (part.column ? this.live("b", part.column, "count") : part));
+    const words = data.sentence.map((part, at) => (part.column ? this.live("b", part.column, "count") : at ? part : this.named(part)));
     const cards = data.matrices ? [...data.sides.map((side) => this.matrix(side)), this.metrics()] : [this.strip()];
     this.body.replaceChildren(make("p", { className: "sentence" }, ...words), make("div", { className: "cards" }, ...cards));
     this.markers();
@@ -166,21 +273,21 @@ class Panel {
     const cell = (count, share, name) => {
       const number = this.live("b", `${side.id}.${count}`, "count");
       number.dataset.testid = `${side.id === "chosen" ? "count" : "baseline"}-${count}`;
-      const node = make("td", { className: count }, number, make("span", {}, this.live("span", `${side.id}.${share}`, "share"), ` ${name}`));
+      const node = make("td", { className: count }, make("abbr", { title: CELLS[count] }, count.toUpperCase()), number, make("span", {}, this.live("span", `${side.id}.${share}`, "share"), ` ${name}`));
       this.updates.push(() => node.style.setProperty("--share", this.value(`${side.id}.${share}`)));
       return node;
     };
     const row = (name, ...cells) => make("tr", {}, make("th", { scope: "row", title: name }, make("span", {}, name)), ...cells);
     const [positive, negative] = this.data.classes;
     const heads = ["Actual", "Flagged", "Not flagged"].map((text) => make("th", { scope: "col" }, text));
-    const title = make("h3", { title: side.name, className: side.id, style: `--colour: ${side.colour}` }, side.name);
+    const title = make("h3", { title: side.name, className: side.id, style: `--colour: ${side.colour}` }, side.id === "chosen" ? this.named(side.name) : side.name);
     if (`${side.id}.threshold` in this.data.columns) title.append(" at ", this.live("span", `${side.id}.threshold`, "count"));
     const table = make(
       "table",
       { className: "matrix" },
       make("tr", {}, ...heads),
       row(positive, cell("tp", "recall", "found"), cell("fn", "miss_rate", "missed")),
-      row(negative, cell("fp", "false_positive_rate", "false alarms"), cell("tn", "specificity", "left alone")),
+      row(negative, cell("fp", "false_positive_rate", "false alarms"), cell("tn", "specificity", "not flagged")),
     );
     const reason = make("small", { className: "reasons" });
     this.updates.push(() => {
@@ -195,10 +302,18 @@ class Panel {
     const rows = metrics.map((metric) => {
       const name = make("th", { scope: "row", title: metric.help }, metric.label, make("small", {}, metric.aside));
       const values = sides.map((side) => this.live("td", `${side.id}.${metric.id}`, metric.format, {}, metric.undefined));
-      return make("tr", {}, name, ...values, ...(sides.length > 1 ? [this.change(metric)] : []));
+      return make("tr", { className: metric.is_extra ? "extra" : "" }, name, ...values, ...(sides.length > 1 ? [this.change(metric)] : []));
     });
     const head = make("tr", {}, make("th", {}, "Pooled over held-out rows"), ...heads, ...(sides.length > 1 ? [make("th", {}, "Change")] : []));
-    return make("section", { className: "wide" }, make("table", { className: "metrics" }, head, ...rows));
+    const table = make("table", { className: "metrics" }, head, ...rows);
+    const more = make("button", { className: "more", hidden: !metrics.some((it) => it.is_extra) });
+    const showAll = (all) => {
+      table.classList.toggle("all", (this.allMetrics = more.ariaExpanded = all));
+      more.textContent = all ? "Fewer metrics" : "More metrics";
+    };
+    more.onclick = () => showAll(!this.allMetrics);
+    showAll(Boolean(this.allMetrics));
+    return make("section", { className: "wide" }, table, more);
   }
 
   // The metrics on one line, which leaves room for charts under the slider.
@@ -262,6 +377,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   panel.receive(data, setTriggerValue);
   return () => {
     panel.observer.disconnect();
+    document.removeEventListener("live-stops", panel.onStops);
     panel.clear();
     panel.root.remove();
     panels.delete(parentElement);

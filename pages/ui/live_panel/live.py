@@ -1,7 +1,7 @@
 """The live panel: a slider, matrices and metrics in one component, with markers over Plotly charts."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import plotly.graph_objects as go
@@ -13,6 +13,7 @@ from imbcore.figures.panel import CHARTS, Panel
 from pages.ui import state
 from pages.ui.charts import chart, place
 from pages.ui.component import mounted
+from pages.ui.live_panel.sliders import Slider, move
 
 
 @dataclass(frozen=True)
@@ -33,19 +34,27 @@ def _set_threshold(value: float) -> None:
 
 
 def show(
-    task: Task, panel: Panel, threshold: float, on_release: Callable[[float], None] = _set_threshold, across: int = 3
+    task: Task,
+    panel: Panel,
+    threshold: float,
+    on_release: Callable[[float], None] = _set_threshold,
+    across: int = 3,
+    sliders: Sequence[Slider] = (),
 ) -> list[Any]:
     """Returns the columns that the charts' last row leaves free."""
 
     def released() -> None:
         if sent := st.session_state["live"].get("released"):
             state.get().released = sent["serial"]
-            on_release(float(sent["threshold"]))
+            if moved := next((it for it in sliders if it.setting in sent), None):
+                move(moved.setting, float(sent[moved.setting]))
+            elif "threshold" in sent:
+                on_release(float(sent["threshold"]))
 
     drawn = _drawn(task, panel, None)
     if threshold not in drawn.payload["thresholds"]:
         drawn = _drawn(task, panel, threshold)
-    now = {"threshold": threshold, "serial": state.get().released}
+    now = {"threshold": threshold, "serial": state.get().released, "sliders": list(map(asdict, sliders))}
     mounted("live", drawn.payload | now, key="live", on_released_change=released)
     columns: list[Any] = []
     for name, figure in drawn.figures.items():
