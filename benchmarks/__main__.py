@@ -2,7 +2,7 @@
 
 import sys
 
-from benchmarks import checks, classroom, core, honesty, network, page, search
+from benchmarks import checks, classroom, core, honesty, inspection, network, page, search
 
 ALL = (
     page.lab,
@@ -16,7 +16,7 @@ ALL = (
     core.growth,
 )
 ALL += (network.network, honesty.false_verdicts, honesty.optimism, checks.false_alarms, checks.oversampling)
-ALL += (search.model_search, search.search_optimism, search.search_speed)
+ALL += (search.model_search, search.search_optimism, search.search_speed, inspection.inspection)
 
 if __name__ == "__main__":
     known = {benchmark.__name__: benchmark for benchmark in ALL}

@@ -50,6 +50,7 @@ def model_search() -> None:
     for name, whole in _tasks():
         features = [column for column, kind in whole.kinds.items() if kind != "ignored"]
         frame = whole.frame[features].assign(label=(whole.y == whole.positive_code).astype(int)).drop_duplicates()
+        frame.columns = [*(f"c{n}" for n in range(len(features))), "label"]  # LightGBM refuses some characters.
         frame = frame.sample(min(len(frame), MOST_ROWS), random_state=0)
         train, test = train_test_split(frame, test_size=1 / 3, stratify=frame["label"], random_state=0)
         task, cpu, wall = Task.from_table(train, "label", 1), time.process_time(), time.perf_counter()

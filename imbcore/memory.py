@@ -5,6 +5,7 @@ import gc
 import os
 import platform
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 
 import psutil
@@ -13,17 +14,27 @@ import pyarrow
 from imbcore.errors import ImbcoreError
 
 MB = 2**20
-CONTAINER_LIMITS = (Path("/sys/fs/cgroup/memory.max"), Path("/sys/fs/cgroup/memory/memory.limit_in_bytes"))
+CGROUPS, OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 
 
 RECLAIMERS: list[Callable[[], None]] = []  # each drops what is kept only to save time
 
 
+@cache
+def limit_files(root: Path = CGROUPS, own: Path = OWN_CGROUPS) -> list[Path]:
+    """Where a limit is set on this process's control group, or on one above it, in either version of cgroups."""
+    lines = own.read_text().splitlines() if own.exists() else []
+    groups = {".", *(line.split(":", 2)[-1].lstrip("/") for line in lines)}
+    folders = {folder for group in groups for folder in (Path(group), *Path(group).parents)}
+    files = [it for at in folders for it in (root / at / "memory.max", root / "memory" / at / "memory.limit_in_bytes")]
+    return [path for path in files if path.exists()]
+
+
 def memory_limit() -> int:
-    """Bytes this process may use: the least of the machine's, the container's and IMBCORE_MEMORY_MB."""
+    """Bytes this process may use: the least of the machine's, its control groups' and IMBCORE_MEMORY_MB."""
     limits = [psutil.virtual_memory().total]
-    for path in CONTAINER_LIMITS:
-        if path.exists() and (text := path.read_text().strip()).isdigit():
+    for path in limit_files():
+        if (text := path.read_text().strip()).isdigit():
             limits.append(int(text))
     if (text := os.environ.get("IMBCORE_MEMORY_MB", "")).isdigit():
         limits.append(int(text) * MB)

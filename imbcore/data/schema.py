@@ -187,8 +187,8 @@ class Schema:
         """The features. An ignored column is read only where a weight, a cost or the validation needs it."""
         return [column.name for column in self.columns if column.kind != "ignored"]
 
-    def read_file(self, source: str | Path | bytes) -> pd.DataFrame:
-        return read_like(source, self.options, self.names)
+    def read_file(self, source: str | Path | bytes, notes: list[str] | None = None) -> pd.DataFrame:
+        return read_like(source, self.options, self.names, notes)
 
     def read(self, frame: pd.DataFrame, ignored: bool = False) -> pd.DataFrame:
         """The features from any frame that has them; with `ignored`, also those other columns that it has."""

@@ -14,7 +14,7 @@ from imbcore.evaluation.runs import Run
 from imbcore.evaluation.splits import Plan, resolve_plan
 from imbcore.metrics import shift_odds
 from imbcore.techniques.goals import Goal
-from imbcore.techniques.models import MEMBERS
+from imbcore.techniques.portfolio import MEMBERS
 from imbcore.techniques.recipe import Recipe, member_recipe
 from imbcore.values import Array
 

@@ -13,9 +13,9 @@ from imbcore.techniques.pipeline import ImbalancedClassifier
 
 
 def score_file(model: ImbalancedClassifier, source: str | Path | bytes) -> tuple[pd.DataFrame, list[str]]:
-    """The file's rows as typed, with "score", "prediction" and each flagged row's "reasons"; and any drift."""
-    cells = model.schema.read_file(source)
-    drift, scored = model.drift(cells), copy(model).set_params(check_rows=False).score_table(cells)
+    """The file's rows as typed, with "score", "prediction" and each flagged row's "reasons"; and warnings."""
+    cells = model.schema.read_file(source, notes := list[str]())
+    drift, scored = notes + model.drift(cells), copy(model).set_params(check_rows=False).score_table(cells)
     flagged = cells[scored["score"] >= model.threshold]
     return beside(cells, scored.assign(reasons=model.reasons(flagged) if len(flagged) else None)), drift
 

@@ -43,8 +43,8 @@ def shades_of(colour: str) -> list[tuple[int, str]]:
 
 
 def literal(text: object, most: int = 60) -> str:
-    """A user's text, shortened, so that Plotly shows it and does not interpret it."""
-    shown = str(text) if len(str(text)) <= most else str(text)[: most - 1] + "…"
+    """A user's text, cut in the middle, so that Plotly shows it and does not interpret it."""
+    shown = str(text) if len(str(text)) <= most else f"{str(text)[: (most - 1) // 2]}…{str(text)[-(most // 2) :]}"
     return html.escape(shown, quote=False).replace("$", "&#36;").replace("%", "&#37;")
 
 

@@ -8,7 +8,7 @@ from imbcore.evaluation.comparison import DUMMY, TIE, Comparison
 from imbcore.evaluation.significance import ALPHA
 from imbcore.metrics import MACRO, METRICS, OVER_ALL_THRESHOLDS
 from imbcore.techniques.goals import Goal
-from imbcore.techniques.models import MEMBERS
+from imbcore.techniques.portfolio import MEMBERS
 from imbcore.techniques.recipe import Recipe
 from imbcore.techniques.resampling import TUNABLE
 from imbcore.wording import counted

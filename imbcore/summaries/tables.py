@@ -82,7 +82,7 @@ def describe_sizes(picture: Picture, after: bool) -> str:
 
 
 def describe_resampling(task: Task, picture: Picture, name: str) -> str:
-    verbs = {"copied": "copied", "synthetic": "made up", "removed": "removed"}
+    verbs = {"copied": "copied", "synthetic": "synthesised", "removed": "removed"}
     done = [
         f"{verb} {class_rows(rows, task.class_names[code])}"
         for origin, verb in verbs.items()

@@ -27,7 +27,7 @@ def column_scores(task: Task, column: str) -> tuple[Array, int]:
 
 @results
 def likely_score_columns(task: Task) -> list[str]:
-    """Numbers that rank the classes well alone, and look like probabilities, are named as scores, or have few rivals."""
+    """Numbers that rank the classes well alone, and are like probabilities, named as scores, or have few rivals."""
     numbers = [
         name for name in task.kinds if task.frame[name].dtype.kind in "iuf" and distinct(task.frame[name], 4) > 4
     ]

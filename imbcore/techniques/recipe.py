@@ -13,8 +13,10 @@ from imbcore.data.validation import Validation
 from imbcore.errors import ImbcoreError
 from imbcore.techniques.calibration import CALIBRATIONS
 from imbcore.techniques.goals import COMPARABLE, Goal
-from imbcore.techniques.models import MEMBERS, MODELS, Model, ModelContext, model_entry
+from imbcore.techniques.model_entry import Model, ModelContext
+from imbcore.techniques.models import MODELS, model_entry
 from imbcore.techniques.pipeline import ImbalancedClassifier, Tuning
+from imbcore.techniques.portfolio import MEMBERS
 from imbcore.techniques.preprocessing import Preprocessing
 from imbcore.techniques.registry import Entry
 from imbcore.techniques.resampling import TUNABLE, Sampling, check_amount

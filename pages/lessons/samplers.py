@@ -40,7 +40,7 @@ def measure(task: Task) -> Facts:
 STEP = Step(
     question="Which of these puts rare rows where the table had none?",
     answers=("SMOTE", "Random oversampling", "Tomek links"),
-    try_this="Go through the four samplers. Crosses were removed, rings are copies and diamonds are made up.",
+    try_this="Go through the four samplers. Crosses were removed, rings are copies and diamonds are synthetic.",
     explore=explore,
     measure=measure,
     holds=lambda f: f["smote_synthetic"] > 0 == f["random_over_synthetic"] and 0 < f["tomek_removed"] < 40,

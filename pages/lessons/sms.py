@@ -86,7 +86,7 @@ STEPS = (
             f["over_recall"] > f["plain_recall"] + 0.1 and abs(f["over_roc_auc"] - f["plain_roc_auc"]) < 0.01
         ),
         explanation="ROC AUC is {plain_roc_auc:.3f} for the baseline, {over_roc_auc:.3f} oversampled and "
-        "{under_roc_auc:.3f} undersampled. The baseline already knew which messages were spam; 0.5 was the wrong place to cut.",
+        "{under_roc_auc:.3f} undersampled. The baseline already ranked well; 0.5 was the wrong threshold.",
     ),
     Step(
         title="What the ratio means",

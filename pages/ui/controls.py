@@ -17,7 +17,7 @@ from imbcore.options import Option
 from imbcore.summaries.runs import effective_ratio
 from imbcore.techniques.calibration import CALIBRATIONS
 from imbcore.techniques.goals import GOAL_OPTIONS
-from imbcore.techniques.models import Model
+from imbcore.techniques.model_entry import Model
 from imbcore.techniques.own_scores import likely_score_columns
 from imbcore.techniques.recipe import why_not
 from imbcore.techniques.registry import Entry

@@ -52,6 +52,8 @@ def test_upload_then_drag_and_the_counts_are_right_before_release(visit, server)
     upload(page, frame)
     go(page, "Lab")
     run, box = (imbcore.evaluate(Task.from_table(frame), Recipe("smote", weights=2)), slider(page).bounding_box())
+    expect(page.locator(".marks i.ready")).to_have_count(33)
+    settle(page)
     watcher = page.context.new_cdp_session(page)
     watcher.send("Network.enable")
     watcher.on("Network.webSocketFrameSent", lambda event: event["response"]["opcode"] == 2 and sent.append(event))
@@ -178,7 +180,7 @@ def test_the_report_downloads_and_draws_offline(visit, server, tmp_path):
     download.value.save_as(path := tmp_path / "report.html")
     page.context.set_offline(True)
     page.goto(path.as_uri())
-    expect(page.locator(".js-plotly-plot .cartesianlayer")).to_have_count(8)
+    expect(page.locator(".js-plotly-plot .cartesianlayer")).to_have_count(9)
 
 
 @pytest.mark.parametrize(
@@ -186,7 +188,7 @@ def test_the_report_downloads_and_draws_offline(visit, server, tmp_path):
 )
 def test_the_weight_and_the_ratio_show_real_fits_before_release(visit, server, fraud, name, held, setting):
     page, seen = visit(server.url + "/?example=fraud&sampler=random_under&threshold=0.3"), set()
-    expect(page.locator(".marks i:not(.ready)")).to_have_count(0)
+    expect(page.locator(".marks i.ready")).to_have_count(33)
     box = page.get_by_role("slider", name=name).bounding_box()
     page.mouse.move(box["x"] + box["width"] / 2, middle := box["y"] + box["height"] / 2)
     page.mouse.down()

@@ -48,7 +48,7 @@ def test_the_networks_curves_are_never_blank_while_it_trains(visit, server):
 def test_a_lesson_hides_its_answer_until_the_prediction_and_the_next_starts_at_the_top(visit, server):
     page = visit(server.url + "/learn?lesson=samplers", viewport={"width": 1280, "height": 600})
     expect(page.locator(".st-key-explore")).to_have_css("filter", "blur(9px)")
-    page.get_by_text("Just show me").click()
+    page.get_by_text("Just show me", exact=True).click()
     expect(page.locator(".st-key-explore")).to_have_css("filter", "none")
     page.get_by_role("button", name="Next lesson").click()
     expect(page.get_by_role("heading", name="5. Class weights")).to_be_in_viewport()

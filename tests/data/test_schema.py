@@ -65,7 +65,7 @@ def test_codes_times_and_declared_columns_of_one_new_row_are_read_as_in_training
     task = Task.from_table(imbcore.read_table(as_file(frame)), "y")
     for at in ("7:30 PM", "19.5", 19.5, datetime.time(19, 30), pd.Timedelta(hours=19.5)):
         assert schema_of(task).read(pd.DataFrame({"dx": ["0042"], "at": [at]})).iloc[0].tolist() == ["0042", 19.5]
-    scored = score_file(imbcore.deploy(task, Recipe()), b"id,dx,at\n007,042,07:30\n")
+    scored = score_file(imbcore.deploy(task, Recipe()), b"id,dx,at\n007,042,07:30\n")[0]
     assert csv_bytes(scored).splitlines()[1].startswith(b'"007","042","07:30",')
 
 

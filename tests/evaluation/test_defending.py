@@ -190,3 +190,10 @@ def test_lesser_drift_is_reported_and_ordinary_rows_are_left_alone(patients):
     assert not any(model.drift(patients[at : at + 50]) for at in range(3000, 4000, 50))
     with pytest.warns(UserWarning, match='"age" is empty in 50.0%'):
         model.predict(patients.assign(age=patients.age.where(patients.index % 2 == 0)))
+
+
+def test_damaged_lines_in_a_file_to_score_are_reported(patients):
+    lines = patients[:50].to_csv(index=False).splitlines()
+    lines[20] = lines[20].rsplit(",", 3)[0]
+    model = imbcore.deploy(Task.from_table(patients, "label"), Recipe())
+    assert "1 short row" in " ".join(score_file(model, "\n".join(lines).encode())[1])

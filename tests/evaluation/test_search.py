@@ -10,7 +10,7 @@ from imbcore import MODELS, Goal, ImbcoreError, Recipe, Task, Validation
 from imbcore.data.generated import noise
 from imbcore.evaluation import search as searching
 from imbcore.evaluation.comparison import LUCK, SMALL_LOSS
-from imbcore.techniques import models
+from imbcore.techniques import model_entry
 from pages.ui.links import decode, encode
 from pages.ui.view import View
 from tests import tables
@@ -103,8 +103,8 @@ def test_a_noisy_model_is_not_recommended_for_being_noisy():
 
 
 def test_a_missing_library_says_how_to_get_it(task, monkeypatch):
-    assert models._missing("no_such_library") == "needs: pip install no_such_library"
-    monkeypatch.setattr(models, "_missing", lambda library: f"needs: pip install {library}")
+    assert model_entry._missing("no_such_library") == "needs: pip install no_such_library"
+    monkeypatch.setattr(model_entry, "_missing", lambda library: f"needs: pip install {library}")
     with pytest.raises(ImbcoreError, match="pip install lightgbm"):
         imbcore.evaluate(task, Recipe(model="lightgbm"))
     assert MODELS["logistic"].missing is None

@@ -36,7 +36,7 @@ class Content:
     decoded_words: tuple[str, ...] = ()
     is_libsvm: bool = False
 
-    def frame(self, needed: Sequence[str]) -> pd.DataFrame:
+    def frame(self, needed: Sequence[str], notes: list[str] | None = None) -> pd.DataFrame:
         """The cells as they were typed, but for what only this file can say: its date formats, and unwritten zeros."""
         cells = self.cells
         frame = cells.set_axis(column_names(cells), axis=1) if isinstance(cells, pd.DataFrame) else cells.frame()
@@ -112,10 +112,13 @@ def table_of_frame(frame: pd.DataFrame) -> Table:
     )
 
 
-def read_like(source: str | Path | bytes, first: ReadOptions, needed: Sequence[str]) -> pd.DataFrame:
+def read_like(
+    source: str | Path | bytes, first: ReadOptions, needed: Sequence[str], notes: list[str] | None = None
+) -> pd.DataFrame:
     """A second file's cells as they were typed, read with the `first` file's options.
 
     An option gives way only where it does not yield the `needed` columns. No column's type is guessed.
+    What had to be mended or left out is added to `notes`.
     """
     data, errors, found = containers.unpack(load(source), []), [], list[pd.DataFrame]()
     # Text in another encoding is almost never valid UTF-8, whereas UTF-8 is valid nonsense in most others.
@@ -124,14 +127,17 @@ def read_like(source: str | Path | bytes, first: ReadOptions, needed: Sequence[s
     for encoding, separator, sheet, header_row in dict.fromkeys(
         product(encodings, [first.separator, None], [first.sheet, None], header_rows)
     ):
+        mended: list[str] = []
         try:
-            content = read_content(data, ReadOptions(separator, first.decimal, header_row, encoding, sheet), [])
+            content = read_content(data, ReadOptions(separator, first.decimal, header_row, encoding, sheet), mended)
         except ImbcoreError as error:
             errors.append(error)
             continue
         frame = content.frame(needed)
         limits.check_shape(*frame.shape)
         if (match_labels(needed, list(frame)) >= 0).all():
+            if notes is not None:
+                notes += mended
             return frame
         found.append(frame)
     if not found:

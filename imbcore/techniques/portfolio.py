@@ -1,0 +1,26 @@
+"""The models that the search tries."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Member:
+    """A model that the search tries, and that a blend may hold."""
+
+    label: str
+    weight: int  # in a blend that no search has chosen
+    model: str
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+
+MEMBERS = {
+    "logistic": Member("Logistic regression", 1, "logistic"),
+    "simple_logistic": Member("Simple logistic", 1, "logistic", {"C": 0.1}),
+    "flexible_logistic": Member("Flexible logistic", 0, "logistic", {"C": 30.0}),
+    "splines": Member("Splines", 3, "splines"),
+    "shallow_boosting": Member("Shallow boosting", 2, "regularised_boosting"),
+    "deep_boosting": Member("Deep boosting", 2, "regularised_boosting", {"max_depth": 8}),
+    "extra_trees": Member("Extra trees", 3, "extra_trees"),
+}
