@@ -36,7 +36,14 @@ with st.container(key="slot-notes"):
 
 chosen, baseline = series_of(run), None if view.recipe == view.recipe.baseline else series_of(plain)
 panel = Panel(
-    chosen, baseline, task.positive_name, task.negative_name, twin=view.twin, tell_twin=True, beta=view.goal.beta
+    chosen,
+    baseline,
+    task.positive_name,
+    task.negative_name,
+    twin=view.twin,
+    tell_twin=True,
+    beta=view.goal.beta,
+    height=235 if view.large else 280,
 )
 threshold = Goal().threshold(run.curve) if run.curve.direction and view.threshold is None else view.cut
 amounts = sliders.sliders_of(task, view.recipe, run.balance.after)

@@ -53,6 +53,7 @@ class Panel:
     beta: float = 2.0
     theoretical: float | None = None
     presets: tuple[Preset, ...] | None = None
+    height: int = 280  # of each chart
     scale: Scale = field(init=False)
 
     def __post_init__(self) -> None:
@@ -65,7 +66,7 @@ class Panel:
     def figures(self) -> dict[str, go.Figure]:
         drawn = {name: CHARTS[name].draw(self) for name in self.charts}
         for name, drawing in drawn.items():
-            drawing.layout.margin.autoexpand = False
+            drawing.layout.margin.autoexpand, drawing.layout.height = False, self.height
             if CHARTS[name].x != "position":
                 drawing.layout.showlegend = False  # The matrices above are the legend.
         return drawn

@@ -34,8 +34,12 @@ LARGE_TYPE = """<style>
   [data-testid="stMainBlockContainer"] h1 { font-size: 1.35rem; }
   [data-testid="stTopNavLink"] { padding-inline: 5px; gap: 4px; }
   .js-plotly-plot :is(.xtitle, .annotation-text) { font-size: 16px !important; }
-  .js-plotly-plot :is(.ytitle, .legendtext) { font-size: 15px !important; }
-  .js-plotly-plot :is(.xtick, .ytick) text { font-size: 13.5px !important; }
+  .js-plotly-plot .ytitle { font-size: 14px !important; translate: -4px; }
+  .js-plotly-plot .legendtext { font-size: 15px !important; }
+  .js-plotly-plot :is(.xtick, .ytick) text { font-size: 13px !important; }
+}
+@media (min-width: 1000px) and (max-height: 800px) {
+  [data-testid="stMainBlockContainer"]:has(.st-key-unseen-stops) .stElementContainer:has(h1) { display: none; }
 }
 </style>"""
 

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from imbcore import ImbcoreError, Recipe
+from imbcore import ImbcoreError, Recipe, read_table
+from imbcore.data.examples import examples
 from imbcore.export.project import FORMAT, project_bytes, read_project
 from tests import tables
 from tests.app.driving import checked, counts, give, go, labelled, opened, said, state, tab, upload
@@ -106,3 +107,26 @@ def test_a_grid_cell_opens_in_the_lab_with_its_settings():
     checked(labelled(app.button, "Open it in the Lab").click().run())
     recipe = state(app).view.recipe
     assert (recipe.model, recipe.model_options["epochs"]) == ("network", 10)
+
+
+def test_the_file_to_score_stays_through_a_change_of_tab():
+    app = tab(go(upload(opened(), "t.csv", as_csv(FRAME)), "decide"), "decide tab", "Score another file")
+    app.session_state["decide tab"] = "Score another file"
+    give(app, "to score", "new.csv", as_csv(FRAME[:40]))
+    tab(app, "decide tab", "How sure?")
+    assert "of its 40 rows are flagged" in said(tab(app, "decide tab", "Score another file"))
+
+
+def test_a_fresh_visit_to_network_carries_the_network_to_the_lab():
+    assert state(go(opened("network", example="cancer"), "lab")).view.recipe.model == "network"
+
+
+def test_a_case_study_takes_only_its_own_table():
+    remote = examples()["oil"].source
+    with pytest.raises(ImbcoreError, match="It is not oil-spill"):
+        remote.check(read_table(as_csv(tables.numeric(937, 41, 49)), "oil-spill.csv"))
+
+
+def test_by_group_with_no_column_to_choose_is_not_left_selected():
+    app = select(upload(opened(), "t.csv", as_csv(tables.numeric())), "Validation", "group")
+    assert labelled(app.selectbox, "Validation").value == state(app).view.plan.kind == "folds"

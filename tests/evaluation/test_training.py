@@ -3,8 +3,10 @@ import pytest
 
 import imbcore
 from imbcore import ImbcoreError, Recipe, Task, Validation
+from imbcore.evaluation import network_training
 from imbcore.evaluation.cross_validation import training_set
 from imbcore.evaluation.network_training import PRESETS, NetworkGrid, Trainer, grid_search
+from imbcore.runtime import Abandoned, Watch, watching
 from imbcore.summaries.networks import describe_training
 from tests import tables
 
@@ -53,3 +55,15 @@ def test_divergence_is_a_message():
 
 def test_every_preset_trains_for_300_epochs_in_batches_of_10():
     assert {(it.model_options["epochs"], it.model_options["batch_size"]) for it in PRESETS.values()} == {(300, 10)}
+
+
+def test_stopped_training_carries_on_from_its_epoch_to_the_same_end(monkeypatch):
+    monkeypatch.setattr(network_training, "SECONDS_BETWEEN_VIEWS", 0)
+    recipe, watch = Recipe(model="network", model_options={"epochs": 8}), Watch()
+    trainer, whole = (Trainer(Task.from_table(tables.numeric()), recipe, Validation()) for _ in range(2))
+    with watching(watch), pytest.raises(Abandoned):
+        for so_far in trainer.run():
+            watch.stopped = len(so_far.history) == 3
+    first, *_, last = trainer.run()
+    assert len(first.history) > 3
+    assert last.history.equals(list(whole.run())[-1].history)

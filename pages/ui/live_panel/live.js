@@ -74,6 +74,7 @@ class Panel {
     const held = this.threshold;
     const changed = data.id !== this.data?.id;
     this.data = data;
+    this.root.classList.toggle("projected", data.large && data.sliders.length > 0);
     if (changed) this.build();
     this.buildAmounts();
     // An answer to an earlier release must not pull the slider back.
@@ -304,7 +305,7 @@ class Panel {
       const values = sides.map((side) => this.live("td", `${side.id}.${metric.id}`, metric.format, {}, metric.undefined));
       return make("tr", { className: metric.is_extra ? "extra" : "" }, name, ...values, ...(sides.length > 1 ? [this.change(metric)] : []));
     });
-    const head = make("tr", {}, make("th", {}, "Pooled over held-out rows"), ...heads, ...(sides.length > 1 ? [make("th", {}, "Change")] : []));
+    const head = make("tr", {}, make("th", {}, "Pooled, held out"), ...heads, ...(sides.length > 1 ? [make("th", {}, "Change")] : []));
     const table = make("table", { className: "metrics" }, head, ...rows);
     const more = make("button", { className: "more", hidden: !metrics.some((it) => it.is_extra) });
     const showAll = (all) => {

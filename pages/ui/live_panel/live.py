@@ -54,7 +54,12 @@ def show(
     drawn = _drawn(task, panel, None)
     if threshold not in drawn.payload["thresholds"]:
         drawn = _drawn(task, panel, threshold)
-    now = {"threshold": threshold, "serial": state.get().released, "sliders": list(map(asdict, sliders))}
+    now: dict[str, Any] = {
+        "threshold": threshold,
+        "serial": state.get().released,
+        "sliders": list(map(asdict, sliders)),
+    }
+    now["large"] = state.view().large
     mounted("live", drawn.payload | now, key="live", on_released_change=released)
     columns: list[Any] = []
     for name, figure in drawn.figures.items():
