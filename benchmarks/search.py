@@ -48,7 +48,7 @@ def model_search() -> None:
     heading("Average precision on a held-out third", "Table", *columns)
     rows = []
     for name, whole in _tasks():
-        features = [column for column, kind in whole.kinds.items() if kind != "ignored"]
+        features = whole.features
         frame = whole.frame[features].assign(label=(whole.y == whole.positive_code).astype(int)).drop_duplicates()
         frame.columns = [*(f"c{n}" for n in range(len(features))), "label"]  # LightGBM refuses some characters.
         frame = frame.sample(min(len(frame), MOST_ROWS), random_state=0)

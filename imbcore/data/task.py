@@ -213,6 +213,11 @@ class Task(Result):
         return 1.0 if self.choices.population_prevalence is None else self.choices.odds_factor(self.prevalence)
 
     @property
+    def final_odds_factor(self) -> float:
+        """The same for the final test set, which has a prevalence of its own."""
+        return self.choices.odds_factor(float((self.final.y == self.positive_code).mean())) if self.final else 1.0
+
+    @property
     def class_names(self) -> list[str]:
         return list(self.labels.names)
 

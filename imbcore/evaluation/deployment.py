@@ -81,4 +81,4 @@ def final_curve(task: Task, recipe: Recipe, plan: Plan = None, goal: Goal | None
         with explain_failure(recipe):
             scores = model.score_coded(model.encoder_.coder.code(final.frame))[:, task.positive_code]
     costs = goal.row_costs(Splitter(final.frame, final.y, task.labels, None)) if goal else None
-    return Curve.of(scores, actual, costs, task.choices.odds_factor(float(actual.mean())), direction)
+    return Curve.of(scores, actual, costs, task.final_odds_factor, direction)

@@ -28,7 +28,7 @@ def _families(task: Task) -> list[tuple[str, ...]]:
     """The members that may be blended with one another: those that are given the same columns."""
     if not (texts := task.columns_of("text")):
         return [FOR_NUMBERS]
-    has_others = sum(kind != "ignored" for kind in task.kinds.values()) > len(texts)
+    has_others = len(task.features) > len(texts)
     return [FOR_WORDS, *[("splines", "shallow_boosting")] * has_others]
 
 

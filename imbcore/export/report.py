@@ -103,7 +103,6 @@ def report(
         set_by=set_by,
         tried=log.texts("tried") if log else [],
         intervals=intervals,
-        look_odds=task.choices.odds_factor(float((task.final.y == task.positive_code).mean())) if task.final else 1,
         worst=worst,
         groups=worst and subgroups(task, run.recipe, threshold, run.plan, [worst.column]),
         relied_on=relied_on,

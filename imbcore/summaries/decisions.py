@@ -78,11 +78,15 @@ def describe_counts(decision: Decision, counts: Counts, curve: Curve) -> str:
     return text
 
 
+def describe_scaling(odds_factor: float) -> str:
+    side = "negative" if odds_factor < 1 else "positive"
+    return f"each {side} row counts {max(side_weights(odds_factor)):,.1f} times"
+
+
 def describe_prevalence(curve: Curve) -> str:
     if curve.odds_factor == 1:
         return ""
-    side, weight = "negative" if curve.odds_factor < 1 else "positive", max(side_weights(curve.odds_factor))
-    return f"At the prevalence in use, {percent(curve.prevalence)}, each {side} row counts {weight:,.1f} times."
+    return f"At the prevalence in use, {percent(curve.prevalence)}, {describe_scaling(curve.odds_factor)}."
 
 
 def _action(decision: Decision) -> str:

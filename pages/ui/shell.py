@@ -15,8 +15,8 @@ from streamlit.delta_generator import DeltaGenerator
 from imbcore import ImbcoreError, Recipe, Task, Validation, splits
 from imbcore.data.examples import RemoteFile, examples
 from imbcore.export.project import project_bytes
-from imbcore.metrics import side_weights
 from imbcore.runtime import single_threaded_blas
+from imbcore.summaries.decisions import describe_scaling
 from imbcore.summaries.tables import describe_advice, describe_left_out
 from imbcore.wording import class_rows, counted, percent
 from pages.ui import address, downloads, links, navigation, state, tables, uploads, widgets
@@ -203,11 +203,8 @@ def describe(current: Task, plan: Validation | None = None, scored_on: str = "")
         if current.choices.copies_together and any(it.code == "oversampled" for it in current.findings):
             told.append("Rows that oversampling had made before the upload are left out.")
         if in_use := current.choices.population_prevalence:
-            side = "negative" if current.odds_factor < 1 else "positive"
-            aside(
-                f"Results are for a prevalence in use of {percent(in_use)}, set on the Decide page: each {side} row "
-                f"counts {max(side_weights(current.odds_factor)):,.1f} times."
-            )
+            scaling = describe_scaling(current.odds_factor)
+            aside(f"Results are for a prevalence in use of {percent(in_use)}, set on the Decide page: {scaling}.")
         if told:
             aside(" ".join([*told, "The Data page can change that."]))
         if any(call == "Task.sample" for call, _ in current.narrowed_by):

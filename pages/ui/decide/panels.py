@@ -116,7 +116,7 @@ def final_test(task: Task, decision: Decision, threshold: float) -> None:
     history.markdown(plain(log.describe_final_test(task)))
     if look:
         say(look.text)
-        interval_table(look.result, task.choices.odds_factor(float((task.final.y == task.positive_code).mean())))
+        interval_table(look.result, task.final_odds_factor)
     for other in log.looks(task):
         if other != look:
             aside(f"Another look: {other.text}")
