@@ -2,4 +2,5 @@
 
 from pages.ui import navigation
 
-navigation.run()
+if __name__ == "__main__":  # A worker process imports this file too.
+    navigation.run()

@@ -24,7 +24,7 @@ else:
     from flaml import AutoML
 
     began = sum(os.times()[:4])
-    families = ["lgbm", "xgboost", "rf", "extra_tree"]
+    families = ["lgbm", "xgboost", "rf", "extra_tree", "lrl2"]
     (fitted := AutoML()).fit(
         dataframe=train, label="label", metric="ap", time_budget=10, n_jobs=1, estimator_list=families, verbose=0
     )

@@ -8,8 +8,10 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+import joblib
 import numpy as np
 import pandas as pd
+from sklearn.datasets import make_friedman1
 from sklearn.metrics import average_precision_score, f1_score
 from sklearn.model_selection import train_test_split
 
@@ -30,7 +32,11 @@ def _tasks() -> Iterator[tuple[str, Task]]:
         if path.suffix in (".csv", ".arff", ".xls") and path.name != "spam.csv":
             yield path.name, Task.from_table(imbcore.read_table(path))
     yield "card fraud (generated)", imbcore.example("fraud")
-    yield "numbers (generated)", Task.from_table(table("numeric", 5000, prevalence=0.05))
+    for kind in ("numeric", "mixed"):
+        yield f"{kind} (generated)", Task.from_table(table(kind, 5000, prevalence=0.05, seed=3))
+    X, y = make_friedman1(5000, 20, noise=3, random_state=0)
+    frame = pd.DataFrame(X).add_prefix("v").assign(label=y > np.quantile(y, 0.94))
+    yield "Friedman (generated)", Task.from_table(frame, "label")
 
 
 def _peer(name: str, train: pd.DataFrame, test: pd.DataFrame) -> tuple[list[float], float]:
@@ -38,7 +44,8 @@ def _peer(name: str, train: pd.DataFrame, test: pd.DataFrame) -> tuple[list[floa
         train.to_csv(Path(folder, "train.csv"), index=False)
         test.to_csv(Path(folder, "test.csv"), index=False)
         command = [os.environ["AUTOML_PYTHON"], str(Path(__file__).with_name("automl_side.py")), name]
-        output = subprocess.run(command, cwd=folder, check=True, stdout=subprocess.PIPE, text=True).stdout
+        one_thread = os.environ | {"OMP_NUM_THREADS": "1"}
+        output = subprocess.run(command, cwd=folder, env=one_thread, check=True, stdout=subprocess.PIPE).stdout
     return json.loads(output.splitlines()[-1])
 
 
@@ -54,9 +61,10 @@ def model_search() -> None:
         frame = frame.sample(min(len(frame), MOST_ROWS), random_state=0)
         train, test = train_test_split(frame, test_size=1 / 3, stratify=frame["label"], random_state=0)
         task, cpu, wall = Task.from_table(train, "label", 1), time.process_time(), time.perf_counter()
-        found = imbcore.search(task, metric="average_precision")
-        best = found.recommended or Recipe()
-        scores = [imbcore.deploy(task, it).score_table(test)["score"] for it in (Recipe(), best)]
+        with joblib.parallel_config("sequential"):  # One thread, as the peers have.
+            found = imbcore.search(task, metric="average_precision")
+            best = found.recommended or Recipe()
+            scores = [imbcore.deploy(task, it).score_table(test)["score"] for it in (Recipe(), best)]
         row = [average_precision_score(test["label"], it) for it in scores]
         row += [found.scored[best].means["tuned"], time.process_time() - cpu, time.perf_counter() - wall]
         for theirs, seconds in (_peer(peer, train, test) for peer in peers):
@@ -64,6 +72,10 @@ def model_search() -> None:
         rows.append(row)
         line(name, *(f"{it:.3f}" for it in row))
     line("Mean", *(f"{it:.3f}" for it in np.mean(rows, axis=0)))
+    for at, peer in enumerate(peers):
+        leads = np.array([row[1] - row[5 + 2 * at] for row in rows])
+        error = leads.std(ddof=1) / np.sqrt(len(leads))
+        print(f"\nLead over {peer}: {leads.mean():+.3f} ± {error:.3f}; ahead on {sum(leads > 0)} of {len(leads)}.")
 
 
 def search_optimism() -> None:

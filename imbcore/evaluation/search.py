@@ -1,6 +1,6 @@
 """Which model is best here? A small portfolio, a blend of it, and then techniques on top."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -21,7 +21,7 @@ from imbcore.values import Array
 PICKS = 12  # a blend's weights are twelfths
 RACE_ABOVE, RACE_ROWS = 40_000, 15_000
 FOR_WORDS = ("logistic", "flexible_logistic")
-FOR_NUMBERS = ("logistic", "simple_logistic", "splines", "shallow_boosting", "deep_boosting", "extra_trees")
+FOR_NUMBERS = tuple(name for name in MEMBERS if name != "flexible_logistic")
 
 
 def _families(task: Task) -> list[tuple[str, ...]]:
@@ -87,27 +87,29 @@ def search_stepwise(task: Task, plan: Validation, goal: Goal, also: Sequence[Rec
     if known := results.find(task, key := ("search", plan, goal, *also)):
         yield known
         return
-    is_raced, winner, latest = len(task.y) > RACE_ABOVE, None, list[Comparison]()
+    is_raced, winner, earlier = len(task.y) > RACE_ABOVE, None, 0
 
-    def stage(recipes: list[Recipe]) -> Iterator[Comparison]:
-        earlier = len(latest[0].outcomes) if latest else 0
-        for so_far in compare_stepwise(task, dict.fromkeys(recipes), plan, goal):
-            latest[:] = [replace(so_far, winner=winner, is_raced=is_raced, is_searching=True)]
+    def stage(recipes: list[Recipe]) -> Generator[Comparison, None, Comparison]:
+        nonlocal earlier
+        for step in compare_stepwise(task, dict.fromkeys(recipes), plan, goal):
+            so_far = replace(step, winner=winner, is_raced=is_raced, is_searching=True)
             if len(so_far.outcomes) > earlier:
-                yield latest[0]
+                earlier = len(so_far.outcomes)
+                yield so_far
+        return so_far
 
     yield from stage([Recipe()])
-    yield from stage(recipes := _race(task, plan) if is_raced else portfolio(task))
-    weights = _best_blend(task, (outcome.run for outcome in latest[0].learners.values()))
+    found = yield from stage(recipes := _race(task, plan) if is_raced else portfolio(task))
+    weights = _best_blend(task, (outcome.run for outcome in found.learners.values()))
     leader = member_recipe(next(iter(weights)))
     winner = Recipe(model="blend", model_options=dict.fromkeys(MEMBERS, 0) | weights) if len(weights) > 1 else leader
     # A technique is tried on the blend's main member, and on the whole blend only if it helps there.
     techniques = _techniques(task, leader)
-    yield from stage(recipes := [*recipes, winner, *techniques, *also])
-    if helpful := [it for it in techniques if latest[0].verdicts[it] == "better"]:
-        best = max(helpful, key=latest[0].merit)
-        yield from stage([*recipes, replace(best, model=winner.model, model_options=winner.model_options)])
-    yield results.keep(task, key, replace(latest[0], is_searching=False))
+    found = yield from stage(recipes := [*recipes, winner, *techniques, *also])
+    if helpful := [it for it in techniques if found.verdicts[it] == "better"]:
+        best = replace(max(helpful, key=found.merit), model=winner.model, model_options=winner.model_options)
+        found = yield from stage([*recipes, best])
+    yield results.keep(task, key, replace(found, is_searching=False))
 
 
 def search(task: Task, plan: Plan = None, metric: str | Goal | None = None) -> Comparison:

@@ -48,7 +48,7 @@ class SourceWriter:
         if inspect.isclass(value) or inspect.isfunction(value):
             return Code(self.name(value))
         if hasattr(value, "get_n_splits") or hasattr(value, "get_params") or dataclasses.is_dataclass(value):
-            return self.call(type(value), **changed(value, **instead))
+            return self.call(getattr(value, "written_as", type(value)), **changed(value, **instead))
         if isinstance(value, Mapping):
             return _bracketed("{", [f"{self.value(key)}: {self.value(it)}" for key, it in value.items()], "}")
         if isinstance(value, list):

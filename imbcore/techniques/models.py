@@ -21,6 +21,8 @@ from sklearn.utils.validation import has_fit_parameter
 from imbcore.errors import ImbcoreError
 from imbcore.options import Option, parse_sizes, within
 from imbcore.techniques.anomaly import AnomalyScorer
+from imbcore.techniques.boosting import FastBoosting
+from imbcore.techniques.kernel import KernelLogistic
 from imbcore.techniques.model_entry import Model, ModelContext
 from imbcore.techniques.network.estimator import MONITORS, OPTIMISERS, Network, check_settings
 from imbcore.techniques.portfolio import MEMBERS
@@ -116,8 +118,8 @@ NETWORK_OPTIONS = (
 )
 
 
-REGULARISED = {"max_leaf_nodes": 16, "max_bins": 127, "l2_regularization": 3.0, "min_samples_leaf": 10}
-REGULARISED |= {"max_features": 0.5, "early_stopping": False}
+REGULARISED = {"max_leaf_nodes": 16, "max_bins": 63, "l2_regularization": 2.0, "min_samples_leaf": 10}
+REGULARISED |= {"max_features": 0.45, "early_stopping": False}
 
 _ENTRIES = (
     Model(
@@ -138,6 +140,18 @@ _ENTRIES = (
         options=(replace(STRENGTH, default=SplineLogistic().C),),
         make=lambda b: SplineLogistic(**b.options),
         effort=Effort(0.5),
+    ),
+    Model(
+        id="kernel",
+        label="Kernel logistic regression",
+        family="Standard",
+        explanation="Logistic regression on each row's likeness to 200 landmark rows. It learns smooth interactions.",
+        options=(
+            replace(STRENGTH, default=KernelLogistic().C),
+            Option("gamma", "Kernel coefficient", 0.25, "Known as gamma. Larger values look more locally.", 0.001, 100),
+        ),
+        make=lambda b: KernelLogistic(**b.seeded),
+        effort=Effort(0.6),
     ),
     Model(
         id="tree",
@@ -162,9 +176,9 @@ _ENTRIES = (
         label="Extra trees",
         family="Standard",
         explanation="A forest whose trees split at random values. Smoother than a random forest, and faster.",
-        options=(_trees(80), _depth(0), _leaf(2)),
-        make=lambda b: ensemble.ExtraTreesClassifier(**{"criterion": "entropy", "max_features": 0.4} | b.seeded),
-        effort=Effort(3),
+        options=(_trees(40), _depth(0), _leaf(2)),
+        make=lambda b: ensemble.ExtraTreesClassifier(**{"criterion": "entropy", "max_features": 0.3} | b.seeded),
+        effort=Effort(1.5),
     ),
     Model(
         id="boosting",
@@ -173,7 +187,7 @@ _ENTRIES = (
         explanation="Small trees, each correcting those before it. Often the strongest on tables.",
         options=(_trees(100, name="max_iter"), _rate(0.1), _depth(0)),
         # Left to itself, it stops early above 10,000 rows, on a holdout that holds copies of its training rows.
-        make=lambda b: ensemble.HistGradientBoostingClassifier(**{"early_stopping": False} | b.seeded),
+        make=lambda b: FastBoosting(**{"early_stopping": False} | b.seeded),
         effort=Effort(0.8),
     ),
     Model(
@@ -181,8 +195,8 @@ _ENTRIES = (
         label="Regularised boosting",
         family="Standard",
         explanation="Gradient boosting with small, cautious trees, which suits few positives.",
-        options=(_trees(80, name="max_iter"), _rate(0.1), _depth(3)),
-        make=lambda b: ensemble.HistGradientBoostingClassifier(**REGULARISED | b.seeded),
+        options=(_trees(55, name="max_iter"), _rate(0.13), _depth(3)),
+        make=lambda b: FastBoosting(**REGULARISED | b.seeded),
         effort=Effort(0.6),
     ),
     Model(

@@ -19,8 +19,10 @@ MEMBERS = {
     "logistic": Member("Logistic regression", 1, "logistic"),
     "simple_logistic": Member("Simple logistic", 1, "logistic", {"C": 0.1}),
     "flexible_logistic": Member("Flexible logistic", 0, "logistic", {"C": 30.0}),
-    "splines": Member("Splines", 3, "splines"),
-    "shallow_boosting": Member("Shallow boosting", 2, "regularised_boosting"),
+    "splines": Member("Splines", 2, "splines"),
+    "kernel": Member("Kernel", 2, "kernel"),
+    "simple_kernel": Member("Simple kernel", 1, "kernel", {"C": 3.0, "gamma": 0.5}),
+    "shallow_boosting": Member("Shallow boosting", 1, "regularised_boosting"),
     "deep_boosting": Member("Deep boosting", 2, "regularised_boosting", {"max_depth": 8}),
-    "extra_trees": Member("Extra trees", 3, "extra_trees"),
+    "extra_trees": Member("Extra trees", 2, "extra_trees"),
 }

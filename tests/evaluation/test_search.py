@@ -2,8 +2,10 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
+from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.metrics import average_precision_score
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
+from sklearn.svm import SVC
 
 import imbcore
 from imbcore import MODELS, Goal, ImbcoreError, Recipe, Task, Validation
@@ -11,6 +13,8 @@ from imbcore.data.generated import noise
 from imbcore.evaluation import search as searching
 from imbcore.evaluation.comparison import LUCK, SMALL_LOSS
 from imbcore.techniques import model_entry
+from imbcore.techniques.boosting import FastBoosting
+from imbcore.techniques.kernel import KernelLogistic
 from pages.ui.links import decode, encode
 from pages.ui.view import View
 from tests import tables
@@ -108,3 +112,25 @@ def test_a_missing_library_says_how_to_get_it(task, monkeypatch):
     with pytest.raises(ImbcoreError, match="pip install lightgbm"):
         imbcore.evaluate(task, Recipe(model="lightgbm"))
     assert MODELS["logistic"].missing is None
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_weighted_boosting_grows_the_librarys_own_trees(seed):
+    random = np.random.default_rng(seed)
+    X = np.column_stack([random.normal(size=(700, 2)), random.normal(size=700).round(1), random.integers(3, size=700)])
+    y = random.random(700) < 0.1 + 0.3 * (X[:, 0] > 1)
+    weights = [np.where(y, 7.0, 1.0), np.where(y, 0.5 / y.mean(), 0.5 / (~y).mean()), random.random(700)][seed % 3]
+    settings, fresh = {"max_iter": 8, "max_bins": (20, 100)[seed % 2]}, random.normal(size=(500, 4))
+    ours, theirs = (kind(**settings).fit(X, y, weights) for kind in (FastBoosting, HistGradientBoostingClassifier))
+    np.testing.assert_array_equal(ours.predict_proba(fresh), theirs.predict_proba(fresh))
+
+
+def test_the_kernel_model_finds_a_ring_among_columns_of_noise():
+    def padded(rows, seed):
+        frame = ring(rows, seed)
+        return np.hstack([frame.iloc[:, :4], np.random.default_rng(9 + seed).normal(size=(rows, 20))]), frame.label
+
+    (X, y), (fresh, actual) = padded(1500, 0), padded(3000, 1)
+    ours = KernelLogistic(random_state=0).fit(X, y).predict_proba(fresh)[:, 1]
+    unweighted = SVC().fit(X, y).decision_function(fresh)
+    assert average_precision_score(actual, ours) > 0.15 + average_precision_score(actual, unweighted)
