@@ -48,8 +48,10 @@ if comparison.goal.aim in MACRO:
 whose = f", for {task.positive_name} against the rest" * (len(task.classes) > 2)
 aside(
     f"{name[0].upper()}{name[1:]} {how}. Accuracy and what follows it are at {side}{whose}. All are means over the "
-    f"folds. The dummy flags no one at 0.5; tuned, it may flag everyone. {describe_search(comparison)}"
+    f"folds, and the recommended recipe is in bold. The dummy flags no one at 0.5; tuned, it may flag everyone. "
+    f"{describe_search(comparison)}"
 )
+studies.onwards(comparison)
 
 names = ["0.5 against tuned", "Differences", "Fold by fold", "Curves", "Tuning", "Would more data help?"]
 tabs = dict(zip(names, st.tabs(names, key="compare tab", on_change="rerun"), strict=True))
@@ -72,4 +74,3 @@ with tabs[name]:
         studies.tuning(task, view.recipe, plan)
     else:
         studies.more_data(task, view.recipe, plan, goal)
-studies.onwards(comparison)

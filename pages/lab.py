@@ -11,9 +11,10 @@ from imbcore.figures import classes, curves
 from imbcore.figures.panel import Panel, series_of
 from imbcore.summaries.runs import describe_calibration
 from pages.ui import controls, jobs, shell, state, widgets
-from pages.ui.charts import chart, place
+from pages.ui.charts import chart
 from pages.ui.live_panel import live, sliders
 from pages.ui.navigation import frame
+from pages.ui.result_table import numbers, result_table
 from pages.ui.text import notes, say
 
 task, view = shell.task(), state.view()
@@ -43,11 +44,10 @@ panel = Panel(
     twin=view.twin,
     tell_twin=True,
     beta=view.goal.beta,
-    height=235 if view.large else 280,
+    height=188 if view.large else 280,
 )
 threshold = Goal().threshold(run.curve) if run.curve.direction and view.threshold is None else view.cut
-amounts = sliders.sliders_of(task, view.recipe, run.balance.after)
-beside = live.show(task, panel, threshold, sliders=amounts)[0]
+beside = live.show(task, panel, threshold, sliders=sliders.sliders_of(task, run))[0]
 
 with beside:
     st.markdown("**Are the scores honest probabilities?**")
@@ -55,7 +55,7 @@ with beside:
     if st.toggle(
         "Show the reliability curve", help="Honest scores lie on the diagonal. Repairs are under More options."
     ):
-        chart(curves.reliability(list(panel.sides.values())), "Reliability curve", at=place("reliability"))
+        chart(curves.reliability(list(panel.sides.values())), "Reliability curve")
 
 if len(task.classes) > 2 and not view.recipe.score_column:
     st.subheader("All the classes", anchor=False)
@@ -63,7 +63,6 @@ if len(task.classes) > 2 and not view.recipe.score_column:
     left, right = st.columns(2)
     with left:
         chart(classes.confusion(task, run), "Confusion matrix of all the classes")
-    right.dataframe(run.per_class().set_axis([*task.class_names, "macro average"]).round(3), placeholder="undefined")
-
-with st.container(key="unseen-stops"):
-    sliders.fill(task, panel, view.recipe, view.plan.once, threshold, amounts)
+    each = run.per_class().set_axis([*task.class_names, "macro average"])
+    each = each[["rows"]].join(each.iloc[:, 1:].apply(numbers)).rename(columns=str.capitalize)
+    right.html(result_table(each.reset_index(names="Class"), "Metrics of each class"))

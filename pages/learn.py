@@ -76,21 +76,20 @@ on_screen.clear()
 with st.container(border=True, gap="xsmall"):
     st.markdown(f"**Predict.** {step.question.format(**measured)}")
     answer = widgets.bound(
-        st.radio,
+        st.pills,  # Arrow keys would choose a radio button, and the first choice is final.
         "Your prediction",
         f"answer {chosen} {number}",
         answers.get(key),
         lambda new: answers.update({key: new}),
         options=[*sorted(step.answers), SKIP],
-        index=None,
-        horizontal=True,
+        wrap=True,
         disabled=key in answers,
         label_visibility="collapsed",
     )
 if answer is None:
     st.html(VEIL)
 st.markdown(
-    "**Try it.** " + (step.try_this.format(**measured) if answer else "Make your prediction, and this comes clear.")
+    "**Try it.** " + (step.try_this.format(**measured) if answer else "Make your prediction, and this appears.")
 )
 with st.container(key="explore"), shell.explaining():
     step.explore(task)

@@ -16,8 +16,9 @@ from imbcore.summaries.tables import describe_resampling, describe_sizes, pictur
 from imbcore.techniques.resampling import TUNABLE
 from imbcore.techniques.weights import relative_weight
 from pages.ui import controls, downloads, jobs, shell, state, tables, widgets
-from pages.ui.charts import chart, place
+from pages.ui.charts import chart
 from pages.ui.navigation import frame
+from pages.ui.result_table import result_table
 from pages.ui.text import aside, notes, say
 
 PROJECTION = ""
@@ -82,9 +83,7 @@ for column, stage, shown in zip(st.columns(2), ("Before", "After"), (recipe.base
         grid = jobs.result(f"Fitting {shown.label}", resampled_table.score_grid, task, shown, view.plan, axes)
     with column:
         st.subheader(f"{stage}: {describe_sizes(picture, after)}", anchor=False)
-        chart(
-            resampled.scatter(task, picture, after, grid, view.cut), f"{stage} resampling", at=place(stage), key=stage
-        )
+        chart(resampled.scatter(task, picture, after, grid, view.cut), f"{stage} resampling")
 with st.container(key="slot-notes"):
     notes(picture_notes(picture))
 
@@ -97,10 +96,11 @@ with left:
     else:
         weight = relative_weight(recipe.weights, task.labels, picture.after)
     say(describe_loss(weight, task.positive_name))
-    chart(curves.weighted_loss(weight, task.positive_name, task.negative_name), "The loss of one row", at=place("loss"))
+    chart(curves.weighted_loss(weight, task.positive_name, task.negative_name), "The loss of one row")
 with right:
     st.subheader("Take the resampled table", anchor=False)
-    st.dataframe(picture.counts.set_axis(task.class_names).rename(columns=str))
+    counts = picture.counts.set_axis(task.class_names).map("{:,}".format).rename(columns=str.capitalize)
+    st.html(result_table(counts.reset_index(names="Class"), "Rows by origin"))
     say(
         "Never test on it: copied and synthetic rows are near twins of real ones, so any split of this table leaks, "
         "and its class shares are not the real ones."

@@ -57,7 +57,7 @@ def attempts(random):
     def lab():
         run = imbcore.evaluate(task, recipe, plan)
         panel = Panel(series_of(run), series_of(run), "a", "b", charts=tuple(CHARTS), twin=True)
-        return json.dumps(panel.payload(panel.figures()), allow_nan=False), run.notes, run.per_class()
+        return json.dumps(panel.payload(panel.markers(panel.figures())), allow_nan=False), run.notes, run.per_class()
 
     def picture():
         axes = pick([None, (pick(task.columns_of("number", "category", "date") or ["c0"]),) * 2])

@@ -37,8 +37,8 @@ def short_names(recipes: Sequence[Recipe]) -> list[str]:
 
 
 def _rows(traces: list[Trace], recipes: Sequence[Recipe], title: str, **layout: object) -> go.Figure:
-    names = named_rows(short_names(recipes)) | {"tickfont": {"size": 13}}
-    return figure(traces, axis(title, showgrid=True), names, 110 + 32 * len(recipes), **layout)
+    names = named_rows(short_names(recipes))
+    return figure(traces, axis(title, showgrid=True), names, 110 + 36 * len(recipes), **layout)
 
 
 def _dots(x: object, name: str, recipes: Sequence[Recipe], symbol: str = "circle") -> Trace:

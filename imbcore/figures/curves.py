@@ -98,7 +98,7 @@ def histogram(curve: Curve, scale: Scale, positive: str, negative: str) -> go.Fi
                 "y": rows / max(rows.sum(), 1),
                 "width": np.diff(places),
             }
-            | {"name": literal(name, 20), "marker": {"color": style.faded(colour, 0.65), "line": {"width": 0}}}
+            | {"name": literal(name, 16), "marker": {"color": style.faded(colour, 0.65), "line": {"width": 0}}}
             | {"customdata": rows, "hovertext": spans, "hovertemplate": "%{customdata:,} rows score %{hovertext}"}
         )
     shares = axis("Share of the class", tickformat=".0%", automargin=False)

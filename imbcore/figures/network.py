@@ -16,7 +16,6 @@ from imbcore.figures.style import (
     Trace,
     axis,
     figure,
-    guide,
     label_at,
     line,
     literal,
@@ -26,9 +25,9 @@ from imbcore.figures.style import (
 from imbcore.metrics import METRICS
 
 CURVES = {"loss": "Loss", "accuracy": "Accuracy", "recall": "Recall", "average_precision": "Average precision"}
-HEIGHT = 250
+HEIGHT, MAJORITY = 250, "always the majority class"
 CURRENT = FAMILY_COLOURS["Adds"]
-KEPT = ("#C9A100", "#009E73", "#CC79A7", "#56C4D6", "#96643C", "#E0660F")
+KEPT = ("#C9A100", "#009E73", "#CC79A7", "#56C4D6", "#96643C", "#3C93D1")
 
 
 def history(training: Training, name: str, kept: Sequence[Training] = ()) -> go.Figure:
@@ -50,8 +49,7 @@ def history(training: Training, name: str, kept: Sequence[Training] = ()) -> go.
     traces.append(line(training.history.index, training.history[f"val_{name}"], "validation", CURRENT, **hover))
     labels, shapes = [], []
     if name == "accuracy":
-        traces.append(guide([0, epochs], [training.majority] * 2, "always the majority"))
-        labels.append(label_at(epochs, training.majority, "always the majority", xanchor="right", yanchor="top"))
+        traces.append(line([0, epochs], [training.majority] * 2, MAJORITY, POSITIVE, "dot", 2, **hover))
     for text, epoch, height in (("best", training.best_epoch, 1.11), ("stop", training.stopped_epoch, 0.98)):
         if epoch:
             shapes.append(
@@ -90,6 +88,7 @@ def legend(kept: Sequence[Training]) -> str:
     """HTML, once for all the charts. The names are too long to fit inside each."""
     names = {recipe: name for name, recipe in PRESETS.items()}
     lines = [(GREY, "training"), (CURRENT, "validation")]
+    lines += [(POSITIVE, MAJORITY)]
     lines += [
         (
             colour,
@@ -98,7 +97,7 @@ def legend(kept: Sequence[Training]) -> str:
         )
         for at, (run, colour) in enumerate(zip(kept, KEPT, strict=False))
     ]
-    return " &emsp; ".join(f'<b style="color:{colour}">━━</b>&nbsp;{html.escape(name)}' for colour, name in lines)
+    return " &emsp; ".join(f'<i class="key" style="color:{colour}"></i>{html.escape(name)}' for colour, name in lines)
 
 
 def heat_map(table: pd.DataFrame, metric: str) -> go.Figure:

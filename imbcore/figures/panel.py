@@ -7,7 +7,7 @@ does not depend on the size of the data.
 import hashlib
 import json
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -90,13 +90,15 @@ class Panel:
             return best
         return [*best, ("Prevalence", float(f"{curve.prevalence:.3g}")), ("0.5", 0.5)]
 
-    def payload(self, figures: Mapping[str, go.Figure], extra_stop: float | None = None) -> dict[str, Any]:
+    def markers(self, figures: Mapping[str, go.Figure]) -> list[dict[str, Any]]:
+        return [marker for name, drawn in figures.items() for marker in self._markers(name, drawn)]
+
+    def payload(self, markers: Sequence[dict[str, Any]], extra_stop: float | None = None) -> dict[str, Any]:
         """JSON for the browser. A {"column": ...} stands for that column's value at the current stop."""
         shortcuts = self.shortcuts()
         wanted = [it[1] for it in shortcuts] + ([] if extra_stop is None else [extra_stop])
         stops = self.scale.stops([series.curve for series in self.sides.values()], wanted)
         columns = self._columns(stops)
-        markers = [marker for name, drawn in figures.items() for marker in self._markers(name, drawn)]
         contents = {
             "thresholds": stops.tolist(),
             "columns": {name: _listed(values) for name, values in columns.items()},
@@ -115,14 +117,13 @@ class Panel:
         }
         return contents | {"id": hashlib.sha256(json.dumps(contents).encode()).hexdigest()}
 
-    def preview(self, chosen: Series, threshold: float) -> dict[str, Any]:
-        """Another recipe in `chosen`'s place, at one threshold: its row of the table, and its charts as points."""
-        columns = replace(self, chosen=chosen)._columns(np.array([threshold]))
+    def preview(self, threshold: float, scale: Scale) -> dict[str, Any]:
+        """This panel at one threshold, to draw over another that has that `scale`: its row, and its charts' points."""
+        columns, chosen, curve = self._columns(np.array([threshold])), self.chosen, self.chosen.curve
         row = {name: _listed(np.ravel(it)[0]) if not isinstance(it, list) else it[0] for name, it in columns.items()}
-        curve = chosen.curve
         counts = curve.entry(thinned(curve.counts.tp, curve.counts.fp)[1:])
         recall, precision, alarms = (counts.score(it) for it in ("recall", "precision", "false_positive_rate"))
-        places, *classes = curves.class_histograms(curve, self.scale)
+        places, *classes = curves.class_histograms(curve, scale)
         shares = [np.r_[0, np.repeat(rows / rows.sum(), 2), 0] for rows in classes]
         top, sides = 1.05 * np.max(shares), np.repeat(places, 2)
         lines = [
@@ -130,9 +131,11 @@ class Panel:
             ("precision_recall", chosen.colour, np.r_[0, np.repeat(recall, 2)[:-1]], np.repeat(precision, 2)),
             *(("histogram", colour, sides, it / top) for colour, it in zip((NEGATIVE, POSITIVE), shares, strict=True)),
         ]
-        points = [(chart, colour, np.round([x, y], 3).tolist()) for chart, colour, x, y in lines]
+        points = [
+            (chart, colour, np.round([x, y], 3).tolist()) for chart, colour, x, y in lines if chart in self.charts
+        ]
         del row["position"]
-        return {"name": chosen.name, "columns": row, "lines": points}
+        return {"names": {side: it.name for side, it in self.sides.items()}, "columns": row, "lines": points}
 
     def _columns(self, stops: Array) -> dict[str, Any]:
         counts: dict[str, Counts] = {side: series.curve.at(stops) for side, series in self.sides.items()}
@@ -191,18 +194,18 @@ class Panel:
                 ".",
             ]
 
-        parts = [self.chosen.name, *finds("chosen", f" of {class_rows(self.chosen.curve.positives, self.positive)}")]
+        parts = [{"side": "chosen"}, *finds("chosen", f" of {class_rows(self.chosen.curve.positives, self.positive)}")]
         if self.baseline is None:
             return parts
         if self.baseline.curve is self.chosen.curve:
             return [*parts, " Choose a resampler or weights to compare with it."]
         if self.twin:
-            parts += [f"\n{self.baseline.name} at ", {"column": "baseline.threshold"}, *finds("baseline")]
+            parts += ["\n", {"side": "baseline"}, " at ", {"column": "baseline.threshold"}, *finds("baseline")]
             return [*parts, " The technique's false alarms: ", {"column": "alarms"}, "."]
         if self.tell_twin:
             moved = "\nWith no technique, and just the threshold moved to "
             return [*parts, moved, {"column": "twin.threshold"}, ", the model", *finds("twin")]
-        return [*parts, f" {self.baseline.name}", *finds("baseline")]
+        return [*parts, " ", {"side": "baseline"}, *finds("baseline")]
 
     def _markers(self, name: str, drawn: go.Figure) -> list[dict[str, Any]]:
         chart = CHARTS[name]

@@ -17,7 +17,9 @@ MARKS = {
 Boundary = tuple[Array, Array, Array]
 
 
-def scatter(task: Task, picture: Picture, after: bool, boundary: Boundary | None, threshold: float) -> go.Figure:
+def scatter(
+    task: Task, picture: Picture, after: bool, boundary: Boundary | None, threshold: float, height: int = 480
+) -> go.Figure:
     """The table's own rows, or what the sampler made of them. Both share one pair of axis ranges."""
     points, colours = picture.points, class_colours(task)
     if not after:
@@ -52,9 +54,9 @@ def scatter(task: Task, picture: Picture, after: bool, boundary: Boundary | None
         axes[-1]["range"] = (values.min() - pad, values.max() + pad) if pad else None
         if levels := picture.levels.get(name):
             axes[-1] |= {"tickvals": list(range(len(levels))), "ticktext": [literal(it, 11) for it in levels]}
-    legend = {"orientation": "h", "y": -0.16, "yanchor": "top", "itemsizing": "constant"}
-    margin = {"l": 96 if picture.axes[1] in picture.levels else 60, "r": 8, "t": 8, "b": 120, "autoexpand": False}
-    return figure(traces, axes[0], axes[1], 480, legend=legend, margin=margin, dragmode="zoom")
+    legend = {"orientation": "h", "y": 0, "yref": "container", "yanchor": "bottom", "itemsizing": "constant"}
+    margin = {"l": 96 if picture.axes[1] in picture.levels else 60, "r": 8, "t": 8, "b": 110, "autoexpand": False}
+    return figure(traces, axes[0], axes[1], height, legend=legend, margin=margin, dragmode="zoom")
 
 
 def _boundary(grid: Boundary, threshold: float, colour: str) -> Trace:

@@ -24,7 +24,7 @@ UNIT_RANGE = (-0.02, 1.02)
 
 
 def recipe_colour(recipe: Recipe) -> str:
-    """Grey for an baseline; otherwise the colour of its kind of technique."""
+    """Grey for a baseline; otherwise the colour of its kind of technique."""
     return GREY if recipe == recipe.baseline else FAMILY_COLOURS[recipe.sampling.entry.family]
 
 
@@ -59,7 +59,7 @@ def guide(x: Sequence[float], y: Sequence[float], name: str) -> Trace:
 
 
 def label_at(x: float, y: float, text: str, **more: Any) -> dict[str, Any]:
-    return {"x": x, "y": y, "text": text, "showarrow": False, "font": {"size": 12, "color": GREY}} | more
+    return {"x": x, "y": y, "text": text, "showarrow": False, "font": {"size": 12}, "opacity": 0.8} | more
 
 
 def axis(title: str = "", **more: Any) -> dict[str, Any]:
@@ -70,16 +70,24 @@ def unit_axis(title: str) -> dict[str, Any]:
     return axis(title, range=UNIT_RANGE, tickformat=".0%", dtick=0.25, automargin=False)
 
 
-def named_rows(names: Sequence[object], most: int = 44) -> dict[str, Any]:
-    """An axis with a name at each of 0, 1, 2 and so on, from the top."""
-    places, texts = list(range(len(names))), [literal(name, most) for name in names]
+def _two_lines(name: str, most: int) -> list[str]:
+    if " · " in name:
+        return name.split(" · ", 1)
+    at = name.rfind(" ", 0, most) if len(name) > most else -1
+    return [name] if at < 0 else [name[:at], name[at + 1 :]]
+
+
+def named_rows(names: Sequence[object], most: int = 30) -> dict[str, Any]:
+    """An axis with a name at each of 0, 1, 2 and so on, from the top. A long name, or a recipe's, takes two lines."""
+    texts = ["<br>".join(literal(part, most) for part in _two_lines(str(name), most)) for name in names]
+    places = list(range(len(names)))
     return axis(range=(len(names) - 0.5, -0.5), automargin=True, tickvals=places, ticktext=texts)
 
 
 def figure(
     traces: Sequence[Trace], x: dict[str, Any], y: dict[str, Any], height: int = 280, **layout: Any
 ) -> go.Figure:
-    legend = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": {"size": 13}, "bgcolor": "rgba(0,0,0,0)"}
+    legend = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "bgcolor": "rgba(0,0,0,0)"}
     shared = {"template": {}, "height": height, "margin": MARGIN, "legend": legend, "dragmode": False}
     return go.Figure(traces, shared | {"xaxis": x, "yaxis": y, "hovermode": "closest"} | layout)
 

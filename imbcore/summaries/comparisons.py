@@ -52,10 +52,8 @@ def describe_comparison(comparison: Comparison) -> str:
     if comparison.verdicts[choice] == TIE:
         advice += " Its technique is ahead by enough to keep, though the lead could be luck."
     if (room := comparison.room_above(choice)) > (2 * WIDE * means["tuned"] if metric.sign < 0 else WIDE):
-        advice += (
-            f" The data is too small to tell for sure: with {counted(comparison.positives, 'positive row')}, "
-            f"another recipe could be up to {room:.2g} better."
-        )
+        few = f"with {counted(comparison.positives, 'positive row')}, " * (comparison.goal.aim not in MACRO)
+        advice += f" The data is too small to tell for sure: {few}another recipe could be up to {room:.2g} better."
     return " ".join([*_which_model(comparison), *_verdict_counts(comparison), advice])
 
 
@@ -131,10 +129,8 @@ def _verdict_counts(comparison: Comparison) -> list[str]:
         return [f"On this metric, {found}."]
     paired = [recipe for recipe in comparison.scored if recipe.baseline in comparison.scored]
     ahead = sum(comparison.merit(it, "default") > comparison.merit(it.baseline, "default") for it in paired)
-    return [
-        f"At threshold 0.5, {some(ahead, 'ahead')} of the baseline.",
-        f"With every threshold tuned, {found}.",
-    ]
+    untuned = "Taking the highest-scoring class" if comparison.goal.aim in MACRO else "At threshold 0.5"
+    return [f"{untuned}, {some(ahead, 'ahead')} of the baseline.", f"With every threshold tuned, {found}."]
 
 
 def describe_verdict(comparison: Comparison, recipe: Recipe) -> str:

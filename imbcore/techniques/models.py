@@ -118,8 +118,8 @@ NETWORK_OPTIONS = (
 )
 
 
-REGULARISED = {"max_leaf_nodes": 16, "max_bins": 63, "l2_regularization": 2.0, "min_samples_leaf": 10}
-REGULARISED |= {"max_features": 0.45, "early_stopping": False}
+SMALL_TREES = {"max_leaf_nodes": 16, "max_bins": 127, "min_samples_leaf": 10}
+SMALL_TREES |= {"max_features": 0.5, "early_stopping": False}
 
 _ENTRIES = (
     Model(
@@ -143,12 +143,12 @@ _ENTRIES = (
     ),
     Model(
         id="kernel",
-        label="Kernel logistic regression",
+        label="Kernel logistic",
         family="Standard",
         explanation="Logistic regression on each row's likeness to 200 landmark rows. It learns smooth interactions.",
         options=(
             replace(STRENGTH, default=KernelLogistic().C),
-            Option("gamma", "Kernel coefficient", 0.25, "Known as gamma. Larger values look more locally.", 0.001, 100),
+            Option("gamma", "Gamma", 0.25, "With larger values, only nearer rows count as alike.", 0.001, 100),
         ),
         make=lambda b: KernelLogistic(**b.seeded),
         effort=Effort(0.6),
@@ -195,8 +195,17 @@ _ENTRIES = (
         label="Regularised boosting",
         family="Standard",
         explanation="Gradient boosting with small, cautious trees, which suits few positives.",
-        options=(_trees(55, name="max_iter"), _rate(0.13), _depth(3)),
-        make=lambda b: FastBoosting(**REGULARISED | b.seeded),
+        options=(_trees(50, name="max_iter"), _rate(0.13), _depth(3)),
+        make=lambda b: FastBoosting(**SMALL_TREES | {"l2_regularization": 2.0} | b.seeded),
+        effort=Effort(0.6),
+    ),
+    Model(
+        id="deep_boosting",
+        label="Deep boosting",
+        family="Standard",
+        explanation="Gradient boosting with a few deep trees, which suits exact rules and little noise.",
+        options=(_trees(50, name="max_iter"), _rate(0.2), _depth(8)),
+        make=lambda b: FastBoosting(**SMALL_TREES | {"l2_regularization": 0.1} | b.seeded),
         effort=Effort(0.6),
     ),
     Model(

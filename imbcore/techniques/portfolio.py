@@ -21,8 +21,8 @@ MEMBERS = {
     "flexible_logistic": Member("Flexible logistic", 0, "logistic", {"C": 30.0}),
     "splines": Member("Splines", 2, "splines"),
     "kernel": Member("Kernel", 2, "kernel"),
-    "simple_kernel": Member("Simple kernel", 1, "kernel", {"C": 3.0, "gamma": 0.5}),
+    "flexible_kernel": Member("Flexible kernel", 1, "kernel", {"C": 1000.0, "gamma": 0.5}),
     "shallow_boosting": Member("Shallow boosting", 1, "regularised_boosting"),
-    "deep_boosting": Member("Deep boosting", 2, "regularised_boosting", {"max_depth": 8}),
+    "deep_boosting": Member("Deep boosting", 2, "deep_boosting"),
     "extra_trees": Member("Extra trees", 2, "extra_trees"),
 }

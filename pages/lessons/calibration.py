@@ -6,7 +6,7 @@ from imbcore.figures.panel import series_of
 from imbcore.summaries.runs import describe_calibration
 from imbcore.techniques.calibration import CALIBRATIONS
 from pages.ui import jobs
-from pages.ui.charts import chart, place
+from pages.ui.charts import chart
 from pages.ui.lesson import Facts, Lesson, Step, pick, showing
 from pages.ui.text import say
 from pages.ui.view import View
@@ -25,7 +25,7 @@ def explore(task: Task) -> None:
     each = [series_of(jobs.run_of(task, recipe, View().plan), name) for name, recipe in recipes.items()]
     say(describe_calibration(each[1].curve))
     with st.columns([2, 1])[0]:
-        chart(curves.reliability(each).update_layout(height=420), "Reliability curve", at=place("reliability"))
+        chart(curves.reliability(each).update_layout(height=420), "Reliability curve")
 
 
 def measure(task: Task) -> Facts:

@@ -7,6 +7,7 @@ from imbcore.figures.panel import Panel
 from imbcore.figures.style import recipe_colour
 from pages.ui import jobs, state
 from pages.ui.lesson import Facts, Lesson, Step, pick, show, showing, threshold
+from pages.ui.result_table import result_table
 from pages.ui.view import Source, View
 
 COSTS = Goal("cost", miss=200, alarm=10)
@@ -34,9 +35,9 @@ def explore(task: Task) -> None:
         cost = hidden_cost(task, recipe, threshold())
         entries.insert(0, (recipe.technique, threshold(), cost, cost - measure(task)["par"]))
     if entries:
-        table = pd.DataFrame(entries, columns=["Technique", "Threshold", "Cost on the hidden rows", "Over par"])
-        numbers = dict.fromkeys(table.columns[2:], st.column_config.NumberColumn(format="localized"))
-        st.dataframe(table, hide_index=True, column_config=numbers)
+        rows = [(name, cut, f"{cost:,.0f}", f"{extra:+,.0f}") for name, cut, cost, extra in entries]
+        table = pd.DataFrame(rows, columns=["Technique", "Threshold", "Cost on the hidden rows", "Over the target"])
+        st.html(result_table(table, "Your entries"))
 
 
 def measure(task: Task) -> Facts:
@@ -57,13 +58,13 @@ STEP = Step(
     "cheapest threshold?",
     answers=("Far below one half", "At one half", "Far above one half"),
     try_this="Find the cheapest technique and threshold on the {seen:,} rows that you can see. Then score it on "
-    "{hidden:,} hidden rows, which are fewer and so cost less: there, par is {par:,.0f}.",
+    "{hidden:,} hidden rows, which are fewer and so cost less: there, the cost to beat is {par:,.0f}.",
     explore=explore,
     measure=measure,
     holds=lambda f: f["theory"] < 0.1 and f["par"] < 0.8 * f["default"],
     explanation="Flagging pays once the chance of fraud passes {alarm:.0f} / ({alarm:.0f} + {miss:.0f}) = "
     "{theory:.3f}. There the baseline costs {par:,.0f} on the hidden rows, against {default:,.0f} at 0.5. A "
-    "few frauds either way is luck, and moves the cost by hundreds. If you beat par after many entries, you have "
+    "few frauds either way is luck, and moves the cost by hundreds. If you beat that only after many entries, you have "
     "tuned on the hidden rows, and they are hidden no longer.",
 )
 LESSON = Lesson("cost-challenge", 10, "A cost challenge", View(Source(final_share=0.3), goal=COSTS), (STEP,), "decide")

@@ -7,7 +7,7 @@ from imbcore import Goal, Recipe, Task, Validation, evaluate, learning_curve
 from imbcore.data.generated import Shape
 from imbcore.evaluation.runs import curve_of
 from imbcore.figures import classes, compared
-from pages.ui.charts import chart, place
+from pages.ui.charts import chart
 from pages.ui.lesson import Facts, Lesson, Step, panel
 from pages.ui.tables import example_task
 from pages.ui.view import Source, View
@@ -31,7 +31,6 @@ def explore_folds(task: Task) -> None:
     chart(
         classes.positives_by_fold({"Plain folds": unstratified(task, seed), "Stratified folds": stratified}),
         "Positives in each fold",
-        at=place("folds"),
     )
 
 

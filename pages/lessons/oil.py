@@ -13,7 +13,6 @@ from pages.ui.lesson import Facts, Lesson, Step, showing
 from pages.ui.view import Source, View
 
 PLAN, GOAL = Validation(folds=3, repeats=5), Goal("balanced_accuracy")
-HIDDEN = ("threshold", "precision", "false_positive_rate")
 RECIPES = {
     "tree": Recipe(model="tree", model_options={"min_samples_leaf": 1}),
     "forest": Recipe(model="forest"),
@@ -30,7 +29,7 @@ def shown(*names: str) -> Callable[[Task], object]:
     def explore(task: Task) -> None:
         showing(recipe=recipes[-1], study=Study((), (), (), added=tuple(recipes)))
         comparison = jobs.result("Comparing", compare, task, tuple(recipes), PLAN, GOAL)
-        studies.table(comparison, st.container(), at_default=True, hidden=HIDDEN)
+        st.html(studies.table(comparison, at_default=True, beside=("accuracy", "recall")))
 
     return explore
 

@@ -1,14 +1,11 @@
 import streamlit as st
 
-from imbcore import Recipe, Task, evaluate
-from pages.ui.lesson import Facts, Lesson, Step, panel, pick
+from imbcore import Recipe, Task, Validation, evaluate
+from pages.ui.controls import RATIOS, WEIGHTS
+from pages.ui.lesson import Facts, Lesson, Step, panel, pick, slider
 from pages.ui.view import View
 
-TECHNIQUES = {
-    "SMOTE": Recipe("smote"),
-    "Undersampling": Recipe("random_under"),
-    "Balanced weights": Recipe(weights="balanced"),
-}
+TECHNIQUES = {"SMOTE": Recipe("smote"), "Undersampling": Recipe("random_under"), "Class weight": Recipe()}
 
 
 def explore(task: Task) -> None:
@@ -20,7 +17,9 @@ def explore(task: Task) -> None:
             key="lesson twin",
             persist_state="session",
         )
-    panel(task, recipe, Recipe(), twin=twin, metrics=("recall", "precision"), charts=("roc", "precision_recall"))
+    amount = slider(recipe, "weights", 20.0, WEIGHTS) if recipe == Recipe() else slider(recipe, "ratio", 1.0, RATIOS)
+    shown = {"twin": twin, "metrics": ("recall", "precision"), "charts": ("roc", "precision_recall")}
+    panel(task, amount.recipe, Recipe(), Validation(), [amount], **shown)
 
 
 def measure(task: Task) -> Facts:
@@ -31,10 +30,11 @@ def measure(task: Task) -> Facts:
 
 
 STEP = Step(
-    question="SMOTE lifts the frauds found from {plain_tp} to {tp}. If we lower the baseline's threshold "
+    question="SMOTE raises the frauds found from {plain_tp} to {tp}. If we lower the baseline's threshold "
     "until it finds {tp} too, how many false alarms does it raise?",
     answers=("No more than SMOTE", "About twice as many as SMOTE", "It cannot find that many"),
-    try_this="Switch the twin on, and drag. The ring is the baseline and the dot is the technique.",
+    try_this="Switch the twin on. The ring is the baseline and the dot is the technique. Then drag the ratio, and "
+    "watch the dot slide along a curve that hardly moves.",
     explore=explore,
     measure=measure,
     holds=lambda f: f["tp"] > 3 * f["plain_tp"] and f["twin_fp"] <= f["fp"],

@@ -1,15 +1,68 @@
-"""Showing a figure, and replacing it without a flash."""
+"""Showing a Plotly figure. `st.plotly_chart` rebuilds a chart whenever it changes; this redraws it in place."""
+
+import gzip
+import tempfile
+import threading
+import time
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
 
 import plotly.graph_objects as go
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
+from cachetools import cached
+from plotly.offline import get_plotlyjs
+from streamlit.components.v1 import declare_component
+
+from pages.ui.component import mounted
+from pages.ui.navigation import frame
+
+LIBRARY = "plotly.min.js.gz"
 
 
-def chart(figure: go.Figure, about: str, key: str | None = None, at: DeltaGenerator | None = None) -> DeltaGenerator:
-    """`about` is read out in place of the picture. Drawing `at` the result replaces this chart."""
-    return (at or st).plotly_chart(figure, config={"displayModeBar": False}, alt=about, key=key)
+@dataclass(frozen=True)
+class Drawing:
+    """A figure as it is sent, which is far smaller to keep."""
+
+    spec: str
+    height: int
+
+    @classmethod
+    def of(cls, figure: go.Figure) -> "Drawing":
+        return cls(figure.to_json(validate=False), figure.layout.height)
 
 
-def place(name: str) -> DeltaGenerator:
-    """For one chart that changes while it is watched. Its old picture stays until the new one is drawn."""
-    return st.container(key=f"chart-{name}")
+@cached({}, condition=threading.Condition())
+def _library_folder() -> tempfile.TemporaryDirectory[str]:
+    """Compressed once. The server would otherwise compress its 5 MB again for each visitor."""
+    folder = tempfile.TemporaryDirectory(prefix="imbcore-")
+    Path(folder.name, LIBRARY).write_bytes(gzip.compress(get_plotlyjs().encode(), 3))
+    return folder
+
+
+def library_address() -> str:
+    """Where this server offers Plotly's script, relative to the app's own address."""
+    return f"component/{declare_component('plotly', _library_folder().name).name}/{LIBRARY}"
+
+
+def chart(figure: go.Figure | Drawing, about: str, name: str | None = None, order: float = 0) -> None:
+    """`about` is read out in place of the picture, and names the chart on its page unless `name` does."""
+    drawing, name = figure if isinstance(figure, Drawing) else Drawing.of(figure), name or about
+    data = vars(drawing) | {"name": name, "about": about, "order": order}
+    mounted("chart", data, isolated=False, key=f"chart {name}")
+
+
+class GrowingChart:
+    """A chart that is drawn again and again in one run of the page. Later figures are passed to the first's place."""
+
+    def __init__(self, about: str) -> None:
+        self.about, self.place, self.later, self.frames = about, st.container(), frame().unseen.empty(), count()
+
+    def draw(self, figure: go.Figure) -> None:
+        if number := next(self.frames):
+            data = {"name": self.about, "spec": Drawing.of(figure).spec, "order": time.time()}
+            with self.later:
+                mounted("chart", data, isolated=False, key=f"chart {self.about} {number}")
+        else:
+            with self.place:
+                chart(figure, self.about, order=time.time())

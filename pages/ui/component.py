@@ -1,4 +1,4 @@
-"""The app's own browser components. Each is NAME.js in or under this folder, with NAME.css if it has a look."""
+"""The app's own browser components. Each is NAME.js in or under this folder, joined with any NAME_*.js and NAME.css."""
 
 from functools import cache
 from pathlib import Path
@@ -8,12 +8,12 @@ import streamlit as st
 
 
 @cache
-def _sources(name: str) -> dict[str, str]:
-    paths = {kind: path for kind in ("js", "css") for path in Path(__file__).parent.rglob(f"{name}.{kind}")}
-    return {kind: path.read_text(encoding="utf-8") for kind, path in paths.items()}
+def _source(*patterns: str) -> str | None:
+    paths = (path for pattern in patterns for path in sorted(Path(__file__).parent.rglob(pattern)))
+    return "\n".join(path.read_text(encoding="utf-8") for path in paths) or None
 
 
-def mounted(name: str, data: dict[str, Any], **named: Any) -> None:
+def mounted(name: str, data: dict[str, Any], isolated: bool = True, **named: Any) -> None:
     # Registering is cheap, and must be repeated for each Streamlit runtime that a process starts.
-    sources = _sources(name)
-    st.components.v2.component(name, js=sources["js"], css=sources.get("css"))(data=data, **named)
+    js, css = _source(f"{name}_*.js", f"{name}.js"), _source(f"{name}.css")
+    st.components.v2.component(name, js=js, css=css, isolate_styles=isolated)(data=data, **named)

@@ -2,7 +2,7 @@
 
 import importlib
 import pkgutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any, TypeVar
@@ -16,6 +16,7 @@ from imbcore.figures.curves import Series
 from imbcore.figures.panel import Panel, series_of
 from pages.ui import jobs, state
 from pages.ui.live_panel import live
+from pages.ui.live_panel.sliders import Slider
 from pages.ui.view import View
 
 T = TypeVar("T")
@@ -87,14 +88,29 @@ def showing(**changes: Any) -> None:
     state.get().learning.on_screen.update(changes)
 
 
-def show(task: Task, panel: Panel) -> None:
+def slider(recipe: Recipe, setting: str, first: float, stops: tuple[float, ...], **more: Any) -> Slider:
+    """A live weight or ratio, where the student has left it. Its `recipe` has that value."""
+    value = state.get().learning.amounts.get((state.view().lesson, setting), first)
+    return Slider(recipe.at(setting, value), Validation(), setting, value, stops, _keep_amount, **more)
+
+
+def _keep_amount(setting: str, value: float) -> None:
+    state.get().learning.amounts[state.view().lesson, setting] = value
+
+
+def show(task: Task, panel: Panel, sliders: Sequence[Slider] = ()) -> None:
     keep = partial(state.get().learning.thresholds.__setitem__, (state.view().lesson, state.view().step))
     showing(threshold=threshold(), twin=panel.twin)
-    live.show(task, panel, threshold(), keep, max(2, len(panel.charts)))
+    live.show(task, panel, threshold(), keep, max(2, len(panel.charts)), sliders)
 
 
 def panel(
-    task: Task, recipe: Recipe, baseline: Recipe | None = None, plan: Validation = Validation(), **shown: Any
+    task: Task,
+    recipe: Recipe,
+    baseline: Recipe | None = None,
+    plan: Validation = Validation(),
+    sliders: Sequence[Slider] = (),
+    **shown: Any,
 ) -> None:
     """The Lab's live panel, with only the `metrics` and `charts` that the step needs. Charts replace the matrices."""
     showing(recipe=recipe, plan=plan)
@@ -107,4 +123,4 @@ def panel(
     usual: dict[str, Any] = {"metrics": USUAL_METRICS, "charts": (), "presets": (("Back to 0.5", 0.5),)}
     usual["matrices"] = "charts" not in shown
     sides, names = (side(recipe), side(baseline) if baseline else None), (task.positive_name, task.negative_name)
-    show(task, Panel(*sides, *names, **usual | shown))
+    show(task, Panel(*sides, *names, **usual | shown), sliders)

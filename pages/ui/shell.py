@@ -19,7 +19,7 @@ from imbcore.runtime import single_threaded_blas
 from imbcore.summaries.decisions import describe_scaling
 from imbcore.summaries.tables import describe_advice, describe_left_out
 from imbcore.wording import class_rows, counted, percent
-from pages.ui import address, downloads, links, navigation, state, tables, uploads, widgets
+from pages.ui import address, charts, downloads, links, navigation, state, tables, uploads, widgets
 from pages.ui.component import mounted
 from pages.ui.jobs import Halt
 from pages.ui.navigation import frame
@@ -33,13 +33,10 @@ LARGE_TYPE = """<style>
   html { font-size: 19px !important; }
   [data-testid="stMainBlockContainer"] h1 { font-size: 1.35rem; }
   [data-testid="stTopNavLink"] { padding-inline: 5px; gap: 4px; }
-  .js-plotly-plot :is(.xtitle, .annotation-text) { font-size: 16px !important; }
-  .js-plotly-plot .ytitle { font-size: 14px !important; translate: -4px; }
-  .js-plotly-plot .legendtext { font-size: 15px !important; }
-  .js-plotly-plot :is(.xtick, .ytick) text { font-size: 13px !important; }
+  .chart { --zoom: 1.25 !important; }
 }
 @media (min-width: 1000px) and (max-height: 800px) {
-  [data-testid="stMainBlockContainer"]:has(.st-key-unseen-stops) .stElementContainer:has(h1) { display: none; }
+  .stMain:has(.st-key-stops):not(:has(.st-key-explore)) .stElementContainer:has(h1) { display: none; }
 }
 </style>"""
 
@@ -58,7 +55,8 @@ def around_page(name: str) -> Iterator[None]:
         go_to(page)
     address.write(name)
     with frame().unseen:
-        mounted("page_transitions", {"at": f"{name} {now.view.lesson} {now.view.step}"}, key="page_transitions")
+        at = f"{name} {now.view.lesson} {now.view.step}"
+        mounted("arrival", {"at": at, "plotly": charts.library_address()}, key="arrival")
     foot = _sidebar_foot()
     _show_messages()
     with suppress(Halt), explaining(pointing=name not in ("data", "learn")):

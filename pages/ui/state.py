@@ -58,6 +58,7 @@ class Refused:
 class Learning:
     answers: dict[tuple[str, int], str] = field(default_factory=dict)
     thresholds: dict[tuple[str | None, int], float] = field(default_factory=dict)
+    amounts: dict[tuple[str | None, str], float] = field(default_factory=dict)  # by lesson and setting
     entries: list[tuple[str, float, float, float]] = field(default_factory=list)  # in the cost challenge
     on_screen: dict[str, Any] = field(default_factory=dict)  # as changes to the lesson's view
 

@@ -1,6 +1,8 @@
 """Driving the app without a browser."""
 
+import html
 import json
+import re
 from pathlib import Path
 
 from streamlit.testing.v1 import AppTest
@@ -47,6 +49,17 @@ def tab(app, key, name):
 
 def panel(app):
     return next(data for it in app.get("bidi_component") if "columns" in (data := json.loads(it.proto.json)))
+
+
+def charts(app):
+    """Each chart's figure, as JSON."""
+    return [data["spec"] for it in app.get("bidi_component") if "spec" in (data := json.loads(it.proto.json))]
+
+
+def cells(app):
+    """The text of every result table's cells, a list for each row."""
+    rows = re.findall(r"<tr.*?</tr>", " ".join(it.proto.body for it in app.get("html")))
+    return [[html.unescape(it) for it in re.findall(r">([^<]*)</t[hd]>", row)] for row in rows]
 
 
 def counts(app):

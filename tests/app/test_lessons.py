@@ -5,7 +5,7 @@ import pytest
 from imbcore.data.examples import examples
 from pages.ui.lesson import facts, lessons
 from pages.ui.tables import example_task
-from tests.app.driving import checked, labelled, opened, said
+from tests.app.driving import cells, checked, labelled, opened, said
 
 STEPS = [(lesson, number) for lesson in lessons().values() for number in range(1, len(lesson.steps) + 1)]
 
@@ -23,7 +23,7 @@ def test_a_steps_claim_holds_and_its_page_shows_it(lesson, number):
     assert step.holds(measured), measured
     assert not re.search(r"\d%", re.sub(r"\{.*?\}", "", step.explanation)), "a result is typed in, not computed"
     app = opened("learn", lesson=lesson.id, step=str(number))
-    checked(labelled(app.radio, "Your prediction").set_value(step.answers[0]).run())
+    checked(labelled(app.pills, "Your prediction").set_value(step.answers[0]).run())
     assert "You were right" in said(app)
     assert step.explanation.format(**measured) in said(app)
 
@@ -40,7 +40,7 @@ def test_the_cost_challenge_scores_an_entry_on_hidden_rows():
     app = opened("learn", lesson="cost-challenge")
     checked(labelled(app.button, "Score it on the hidden rows").click().run())
     lesson = lessons()["cost-challenge"]
-    assert app.dataframe[0].value.iloc[0, -2] == facts(example_task(lesson.view.source), lesson.steps[0])["default"]
+    assert cells(app)[1][2] == f"{facts(example_task(lesson.view.source), lesson.steps[0])['default']:,.0f}"
 
 
 def test_the_wrong_order_can_be_shown_on_the_visitors_own_table():

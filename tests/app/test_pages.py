@@ -5,7 +5,7 @@ from imbcore import Goal, Recipe, Task, Validation
 from pages.ui import jobs
 from pages.ui.navigation import PAGES
 from tests import tables
-from tests.app.driving import checked, counts, expected_counts, go, labelled, opened, panel, said, tab, upload
+from tests.app.driving import charts, checked, counts, expected_counts, go, labelled, opened, panel, said, tab, upload
 
 TABS = {
     "data": ("data tab", ["Columns", "A column by class", "Reading options"]),
@@ -24,7 +24,7 @@ def as_csv(frame):
 def test_the_app_opens_on_the_lab_with_results_drawn():
     app = opened()
     assert counts(app) == expected_counts(imbcore.evaluate(imbcore.example("fraud"), Recipe("smote")))
-    assert len(app.get("plotly_chart")) == 4
+    assert len(charts(app)) == 4
 
 
 @pytest.mark.parametrize("kind", ["missing", "text", "many classes", "categorical", "seven positives"])
@@ -118,7 +118,7 @@ def test_bad_link_values_fall_back_with_a_note():
 def test_minutes_of_work_asks_first_and_a_sample_stays_labelled():
     app = upload(opened(sampler="none", model="svm"), "large.csv", as_csv(tables.numeric(80_000, 800, 4)))
     assert "may take about" in said(go(app, "lab"))
-    assert not app.get("plotly_chart")
+    assert not charts(app)
     next(it for it in app.button if "stratified sample" in it.label).click()
     checked(labelled(app.selectbox, "Model").select("logistic").run())
     assert "on a stratified sample" in said(go(app, "resampling"))
@@ -162,7 +162,7 @@ def test_the_network_page_keeps_runs_and_searches_a_grid():
     app = opened("network", example="shapes", model="network", **{"model.epochs": "3"})
     checked(labelled(app.button, "Keep this run").click().run())
     checked(labelled(app.number_input, "Epochs").set_value(4).run())
-    assert "kept 1" in app.get("plotly_chart")[0].proto.spec
+    assert "kept 1" in charts(app)[0]
     checked(labelled(app.button, "Search").click().run())
     assert "The best ROC AUC is" in said(app)
 

@@ -8,7 +8,7 @@ COUNT_BLANKS = """() => {
     const probe = document.body.appendChild(document.createElement("div"));
     new ResizeObserver(() => {
         frames_seen++;
-        for (const place of document.querySelectorAll("[class*=st-key-chart-]")) {
+        for (const place of document.querySelectorAll(".chart")) {
             const pictures = [...place.querySelectorAll(".main-svg")];
             blanks += !pictures.some((it) => it.checkVisibility({ visibilityProperty: true }));
         }
@@ -34,7 +34,6 @@ def test_the_labs_charts_are_never_blank_while_settings_change(visit, server):
         choose(page, "Resampler", sampler)
         settle(page)
     assert page.evaluate("[frames_seen > 10, blanks]") == [True, 0]
-    assert page.locator(".held-picture").count() == 0
 
 
 def test_the_networks_curves_are_never_blank_while_it_trains(visit, server):

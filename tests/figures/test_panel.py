@@ -19,7 +19,7 @@ from tests import tables
 def payload_of(task, recipe, **settings):
     runs = imbcore.evaluate(task, recipe), imbcore.evaluate(task)
     panel = Panel(*map(series_of, runs), "a", "b", **settings)
-    return panel.payload(panel.figures(), 0.123456), *runs
+    return panel.payload(panel.markers(panel.figures()), 0.123456), *runs
 
 
 def test_every_stop_holds_the_runs_own_metrics():

@@ -2,11 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 import pandas as pd
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from imbcore import MODELS, SAMPLERS, Goal, Recipe, Task, Validation, learning_curve, sweep
 from imbcore.evaluation import sweeps
@@ -23,17 +21,11 @@ from imbcore.techniques.goals import COMPARABLE, GOAL_OPTIONS
 from imbcore.techniques.resampling import TUNABLE
 from pages.ui import controls, jobs, state, widgets
 from pages.ui.charts import chart
+from pages.ui.result_table import numbers, result_table
 from pages.ui.text import aside, plain, say
 from pages.ui.widgets import bound, control
 
 CUSTOM = "Your own"
-VERDICT_COLOURS = {
-    "better": "blue",
-    "worse": "orange",
-    "failed": "red",
-    "baseline": "gray",
-    "no detectable difference": "gray",
-}
 
 
 def chooser(task: Task) -> None:
@@ -120,15 +112,15 @@ def judged(
     def steps() -> Iterator[Comparison]:
         return search_stepwise(task, plan, goal, recipes) if search else compare_stepwise(task, recipes, plan, goal)
 
-    def draw(so_far: Comparison, clickable: bool = False) -> None:
+    def draw(so_far: Comparison) -> None:
         nonlocal verdict, rows
         box, icon = (verdict.success, "gavel") if so_far.is_complete else (verdict.info, "hourglass")
         verdict = box(plain(so_far.conclusion), icon=f":material/{icon}:")
-        rows = table(so_far, rows, at_default, clickable)
+        rows = rows.html(table(so_far, at_default))
 
     job = (task.token, *recipes, plan, goal, search)
     comparison = jobs.follow("Comparing", job, steps, draw)
-    draw(comparison, clickable=True)
+    draw(comparison)
     if comparison.is_complete and len({it.baseline for it in comparison.learners}) > 1 and comparison.gains:
         picture, words = gains.columns([3, 2], vertical_alignment="center")
         with picture:
@@ -141,46 +133,28 @@ def judged(
     return comparison
 
 
-def table(
-    comparison: Comparison, at: DeltaGenerator, at_default: bool, clickable: bool = False, hidden: Sequence[str] = ()
-) -> DeltaGenerator:
-    """`at_default` shows the side metrics at 0.5."""
-
-    def number(label: str, about: str, form: str = "%.3f") -> Any:
-        return st.column_config.NumberColumn(label, help=about, format=form)
-
-    def open_row() -> None:
-        _take(comparison, comparison.finished[st.session_state["opened row"].row], "lab")
-
-    rows, metric, names = comparison.table, METRICS[comparison.goal.aim], compared.short_names(comparison.finished)
-    shown = pd.DataFrame({"recipe": names, "verdict": rows["verdict"].map(lambda it: [it])})
-    shown = shown.join(rows[["default", "tuned", "threshold"]])
-    config = {
-        "open": st.column_config.ButtonColumn("Open", on_click=open_row, key="opened row", width=56)
-        if clickable
-        else None,
-        "recipe": st.column_config.TextColumn("Recipe", pinned=False, width=min(340, 30 + 7 * max(map(len, names)))),
-        "verdict": st.column_config.MultiselectColumn(
-            "Verdict",
-            options=list(VERDICT_COLOURS),
-            color=list(VERDICT_COLOURS.values()),
-            width=215 if state.view().large else 185,
-            help="Against the same model's baseline, with both thresholds tuned.",
-        ),
-        "default": number("At 0.5", f"{metric.label} at threshold 0.5."),
-        "tuned": number("Tuned", f"{metric.label} at a threshold chosen on the other folds."),
-        "threshold": number("Threshold", "The median of the folds' tuned thresholds.", "%.3g"),
+def table(comparison: Comparison, at_default: bool, beside: Sequence[str] = ("threshold", *BESIDE)) -> str:
+    """HTML. `at_default` shows the side metrics at 0.5."""
+    rows, metric = comparison.table, METRICS[comparison.goal.aim]
+    columns = {
+        "At 0.5": (numbers(rows["default"]), f"{metric.label} at threshold 0.5."),
+        "Tuned": (numbers(rows["tuned"]), f"{metric.label} at a threshold chosen on the other folds."),
     }
     if comparison.goal.aim in OVER_ALL_THRESHOLDS:
-        config["default"] = None
-        config["tuned"] = number(metric.label, "No threshold changes it. Thresholds are tuned for F1.")
-    for name in BESIDE:
-        shown[name] = 100 * rows[name + "_default" * at_default]
-        label = "False pos." if name == "false_positive_rate" else METRICS[name].label
-        config[name] = number(label + " at 0.5" * at_default, METRICS[name].meaning, "%.1f%%")
-    shown["open"] = "Lab"
-    config |= dict.fromkeys(hidden)
-    return at.dataframe(shown, column_config=config, hide_index=True, height="content", placeholder="–")
+        columns = {metric.label: (numbers(rows["tuned"]), "No threshold changes it. Thresholds are tuned for F1.")}
+    columns["Verdict"] = rows["verdict"], "Against the same model's baseline, with both thresholds tuned."
+    for name in beside:
+        if name == "threshold":
+            columns["Threshold"] = numbers(rows[name], ".3g"), "The median of the folds' tuned thresholds."
+        else:
+            values = numbers(rows[name + "_default" * at_default], ".1%")
+            columns[METRICS[name].label + " at 0.5" * at_default] = values, METRICS[name].meaning
+    cells = pd.DataFrame(
+        {"Recipe": compared.short_names(comparison.finished)} | {n: it[0] for n, it in columns.items()}
+    )
+    best = comparison.recommended if comparison.is_complete and comparison.beats_guessing else None
+    hints = {name: hint for name, (_, hint) in columns.items()}
+    return result_table(cells, "The recipes' results", hints, comparison.finished.index(best) if best else None)
 
 
 def overlaid_curves(comparison: Comparison) -> None:

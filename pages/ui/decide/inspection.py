@@ -13,6 +13,7 @@ from imbcore.summaries.decisions import describe_importance
 from imbcore.wording import percent
 from pages.ui import jobs
 from pages.ui.charts import chart
+from pages.ui.result_table import result_table
 from pages.ui.text import aside, say
 
 
@@ -53,7 +54,7 @@ def for_whom(task: Task, decision: Decision, threshold: float) -> None:
         for name in ("recall", "precision", "false_positive_rate"):
             shares = table[[name, f"{name}_low", f"{name}_high"]].map(percent).to_numpy()
             shown[METRICS[name].label] = [it if it == "undefined" else f"{it} ({a} to {b})" for it, a, b in shares]
-        st.dataframe(shown, hide_index=True)
+        st.html(result_table(shown, "Results by group"))
         aside("In brackets, 95% intervals. The rows are held out, and counted as they are in the table.")
     titles = ("The worst misses (FN)", "The worst false alarms (FP)")
     for title, rows in zip(titles, worst_errors(task, run, threshold), strict=True):

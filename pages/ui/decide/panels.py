@@ -20,6 +20,7 @@ from imbcore.summaries.comparisons import describe_verdict
 from imbcore.summaries.decisions import describe_look
 from imbcore.techniques.goals import AIMS, GOAL_OPTIONS
 from pages.ui import controls, jobs, links, navigation, state, widgets
+from pages.ui.result_table import numbers, result_table
 from pages.ui.text import aside, plain, say
 from pages.ui.view import Source, View
 
@@ -75,12 +76,7 @@ def verdict(task: Task, recipe: Recipe) -> None:
 
 def interval_table(counts: Counts, odds_factor: float) -> None:
     table = figures.intervals(counts, odds_factor).set_axis(["Metric", "Value", "95% from", "to"], axis=1)
-    st.dataframe(
-        table,
-        hide_index=True,
-        placeholder="undefined",
-        column_config={name: st.column_config.NumberColumn(format="%.3f") for name in table.columns[1:]},
-    )
+    st.html(result_table(table[["Metric"]].join(table.iloc[:, 1:].apply(numbers)), "Metrics, with 95% intervals"))
 
 
 def certainty(decision: Decision) -> None:

@@ -1,31 +1,7 @@
 // Python sends a table with a row for each slider stop. This file looks rows up and moves things;
-// it works out no metric. Text only ever goes in through textContent.
+// it works out no metric. The live_*.js files are its parts.
 
 const panels = new WeakMap();
-
-const FORMATS = {
-  count: (value) => (typeof value === "string" ? value : Math.round(value).toLocaleString("en-US")),
-  // One more digit near the ends, so that a few rows do not read as none or all.
-  share: (value) => `${(100 * value).toFixed(Math.abs(value - 0.5) > 0.499 && value % 1 ? (Math.abs(value - 0.5) > 0.4999 ? 4 : 2) : 1)}%`,
-  decimal: (value) => value.toFixed(3),
-};
-
-const CELLS = { tp: "True positives", fn: "False negatives", fp: "False positives", tn: "True negatives" };
-
-function make(tag, properties = {}, ...children) {
-  const node = Object.assign(document.createElement(tag), properties);
-  node.append(...children);
-  return node;
-}
-
-function attributed(node, attributes) {
-  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-  return node;
-}
-
-function write(node, text) {
-  if (node.textContent !== text) node.textContent = text;
-}
 
 class Panel {
   constructor(parent) {
@@ -36,8 +12,9 @@ class Panel {
     this.body = make("div", { className: "body" });
     const label = make("label", { htmlFor: "typed", title: "A row is flagged when its score is at least this." }, "Threshold");
     const controls = make("div", { className: "controls" }, label, this.typed, this.presets);
-    this.amounts = make("div", { className: "amounts" });
-    const slider = make("div", { className: "slider" }, controls, this.range, this.ticks, this.amounts);
+    this.sliders = new Sliders(this);
+    this.layers = new Layers(this);
+    const slider = make("div", { className: "slider" }, controls, this.range, this.ticks, this.sliders.root);
     this.root = attributed(make("div", { className: "panel" }, slider, this.body), { "data-testid": "live-panel" });
     parent.append(this.root);
 
@@ -56,17 +33,20 @@ class Panel {
     };
     this.typed.onblur = () => (this.typing = false);
 
-    this.onStops = ({ detail }) => {
-      this.stops = detail;
-      this.markStops();
-    };
-    document.addEventListener("live-stops", this.onStops);
-    document.dispatchEvent(new CustomEvent("live-stops-wanted"));
+    // The stops and the charts arrive after this component.
+    this.listening = new AbortController();
+    document.addEventListener("live-stops", () => this.sliders.markStops(), this.listening);
+    document.addEventListener("chart-placed", () => this.layers.attach(), this.listening);
+  }
 
-    // Charts mount after this component, and again whenever they change.
-    this.layers = new Map();
-    this.observer = new MutationObserver(() => this.attach());
-    this.observer.observe(document.body, { childList: true, subtree: true });
+  // Whether Python has yet to answer the last release.
+  get isWaiting() {
+    return this.serial !== undefined && this.serial !== this.data.serial;
+  }
+
+  report(change) {
+    this.serial = Date.now() + Math.random();
+    this.send("released", { ...change, serial: this.serial });
   }
 
   receive(data, send) {
@@ -76,12 +56,12 @@ class Panel {
     this.data = data;
     this.root.classList.toggle("projected", data.large && data.sliders.length > 0);
     if (changed) this.build();
-    this.buildAmounts();
+    this.sliders.receive();
     // An answer to an earlier release must not pull the slider back.
-    const behind = this.busy || (this.serial !== undefined && this.serial !== data.serial);
+    const behind = this.busy || this.isWaiting;
     if (behind && !data.thresholds.includes(held) && !changed) return;
     this.show(this.stopAt(behind ? held : data.threshold));
-    this.markStops();
+    this.sliders.markStops();
   }
 
   value(column) {
@@ -90,97 +70,12 @@ class Panel {
     return Array.isArray(values) ? values[this.stop] : values;
   }
 
-  // The class weight and the sampling ratio. A stop that has been fitted shows at once, and any stop on release.
-  buildAmounts() {
-    const { sliders, serial } = this.data;
-    const names = sliders.map((it) => it.setting).join();
-    if (this.amounts.dataset.names !== names) {
-      this.amounts.dataset.names = names;
-      this.amounts.replaceChildren(...sliders.map((it, at) => this.amount(it.label, at)));
-    }
-    if (this.held || (this.serial !== undefined && this.serial !== serial)) return;
-    this.setPreview(null);
-    delete this.root.dataset.weight;
-    delete this.root.dataset.ratio;
-    sliders.forEach((slider, at) => {
-      const range = this.amounts.children[at].querySelector("input");
-      range.max = slider.stops.length - 1;
-      range.value = slider.stops.indexOf(slider.value);
-      this.showAmount(at, slider.value);
-    });
-    this.markStops();
-  }
-
-  amount(label, at) {
-    const range = make("input", { type: "range", min: 0, step: 1, ariaLabel: label });
-    const release = () => {
-      if (!this.held) return;
-      const { setting, stops, value } = this.data.sliders[at];
-      this.held = false;
-      if (stops[range.value] === value && this.serial === (this.data.serial ?? undefined)) return this.setPreview(null);
-      this.serial = Date.now() + Math.random();
-      this.send("released", { [setting]: stops[range.value], serial: this.serial });
-    };
-    range.oninput = () => {
-      const slider = this.data.sliders[at];
-      const preview = this.ready(slider)[range.value];
-      this.held = true;
-      this.showAmount(at, slider.stops[range.value], Boolean(preview));
-      if (preview) this.setPreview(preview);
-    };
-    range.onkeydown = () => (this.keyed = true);
-    range.addEventListener("pointerdown", () => (this.keyed = false));
-    range.onchange = () => this.keyed || release();
-    range.onkeyup = range.onpointerup = range.onblur = release;
-    return make("label", {}, make("span", {}, `${label} `, make("b")), range, make("div", { className: "marks", ariaHidden: "true" }));
-  }
-
-  showAmount(at, value, isShown = true) {
-    const [holder, { setting, stops }] = [this.amounts.children[at], this.data.sliders[at]];
-    const range = holder.querySelector("input");
-    range.ariaValueText = holder.querySelector("b").textContent = value;
-    range.style.setProperty("--at", stops.indexOf(value) / (stops.length - 1));
-    if (isShown) this.root.dataset[setting === "weights" ? "weight" : setting] = value;
-  }
-
-  ready(slider) {
-    const isCurrent = this.stops?.name === this.data.sides.at(-1).name && this.stops.threshold === this.threshold;
-    return (isCurrent && this.stops.ready[slider.setting]) || {};
-  }
-
-  markStops() {
-    this.data?.sliders.forEach((slider, at) => {
-      const ready = this.ready(slider);
-      const marks = slider.stops.map((_, stop) => make("i", { className: ready[stop] ? "ready" : "" }));
-      this.amounts.children[at]?.querySelector(".marks").replaceChildren(...marks);
-    });
-  }
-
-  // Another fit in the chosen recipe's place. Its curves are drawn over the charts, whose own are hidden meanwhile.
+  // Another fit in the chosen recipe's place, while the weight or the ratio is dragged.
   setPreview(preview) {
     if (!preview && !this.preview) return;
     this.preview = preview;
-    const svg = (tag, attributes) => attributed(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes);
-    for (const [chart, layer] of this.layers) {
-      layer.querySelector("svg")?.remove();
-      layer.classList.toggle("previewing", Boolean(preview));
-      const { xRange, yRange } = this.data.markers.find((it) => it.chart === chart);
-      const along = (value, [low, high]) => (value - low) / (high - low);
-      const picture = svg("svg", { viewBox: "0 0 1 1", preserveAspectRatio: "none" });
-      for (const [, colour, [xs, ys]] of preview?.lines.filter(([name]) => name === chart) ?? []) {
-        const points = xs.map((x, at) => `${along(x, xRange)},${1 - along(ys[at], yRange ?? [0, 1])}`).join(" ");
-        picture.append(svg("polyline", { points, style: `--colour: ${colour}` }));
-      }
-      if (preview) layer.prepend(picture);
-    }
+    this.layers.preview(preview);
     for (const update of this.updates) update();
-  }
-
-  // The chosen recipe's name, which a preview replaces.
-  named(name) {
-    const node = make("span");
-    this.updates.push(() => write(node, this.preview?.name ?? name));
-    return node;
   }
 
   closest(values, wanted) {
@@ -209,8 +104,7 @@ class Panel {
     if (!this.busy && threshold === this.sent && threshold === this.data.threshold) return;
     this.busy = false;
     this.sent = threshold;
-    this.serial = Date.now() + Math.random();
-    this.send("released", { threshold, serial: this.serial });
+    this.report({ threshold });
   }
 
   step(event) {
@@ -236,28 +130,15 @@ class Panel {
     this.release(threshold);
   }
 
-  // A node that shows a column's value at the current stop.
-  live(tag, column, format, properties = {}, missing = "") {
-    const node = make(tag, properties);
-    this.updates.push(() => {
-      const value = this.value(column);
-      write(node, value === null ? "undefined" : FORMATS[format](value));
-      if (missing) node.title = value === null ? missing : "";
-    });
-    return node;
-  }
-
   build() {
     const { data } = this;
     this.updates = [];
-    this.preview = null;
+    this.setPreview(null);
     this.ticks.replaceChildren(...data.ticks.map(([at, text]) => make("span", { style: `left: ${100 * at}%` }, text)));
     this.presets.replaceChildren(...data.presets.map((preset) => this.preset(...preset)));
     if (data.presets.some(([, , hint]) => hint)) this.presets.append(make("small", {}, "*chosen on these same rows"));
-    const words = data.sentence.map((part, at) => (part.column ? this.live("b", part.column, "count") : at ? part : this.named(part)));
-    const cards = data.matrices ? [...data.sides.map((side) => this.matrix(side)), this.metrics()] : [this.strip()];
-    this.body.replaceChildren(make("p", { className: "sentence" }, ...words), make("div", { className: "cards" }, ...cards));
-    this.markers();
+    this.body.replaceChildren(...new Cards(this).build());
+    this.layers.build();
   }
 
   preset(name, threshold, hint) {
@@ -269,107 +150,6 @@ class Panel {
     this.updates.push(() => (button.ariaPressed = this.threshold === threshold));
     return button;
   }
-
-  matrix(side) {
-    const cell = (count, share, name) => {
-      const number = this.live("b", `${side.id}.${count}`, "count");
-      number.dataset.testid = `${side.id === "chosen" ? "count" : "baseline"}-${count}`;
-      const node = make("td", { className: count }, make("abbr", { title: CELLS[count] }, count.toUpperCase()), number, make("span", {}, this.live("span", `${side.id}.${share}`, "share"), ` ${name}`));
-      this.updates.push(() => node.style.setProperty("--share", this.value(`${side.id}.${share}`)));
-      return node;
-    };
-    const row = (name, ...cells) => make("tr", {}, make("th", { scope: "row", title: name }, make("span", {}, name)), ...cells);
-    const [positive, negative] = this.data.classes;
-    const heads = ["Actual", "Flagged", "Not flagged"].map((text) => make("th", { scope: "col" }, text));
-    const title = make("h3", { title: side.name, className: side.id, style: `--colour: ${side.colour}` }, side.id === "chosen" ? this.named(side.name) : side.name);
-    if (`${side.id}.threshold` in this.data.columns) title.append(" at ", this.live("span", `${side.id}.threshold`, "count"));
-    const table = make(
-      "table",
-      { className: "matrix" },
-      make("tr", {}, ...heads),
-      row(positive, cell("tp", "recall", "found"), cell("fn", "miss_rate", "missed")),
-      row(negative, cell("fp", "false_positive_rate", "false alarms"), cell("tn", "specificity", "not flagged")),
-    );
-    const reason = make("small", { className: "reasons" });
-    this.updates.push(() => {
-      write(reason, this.data.metrics.find((metric) => this.value(`${side.id}.${metric.id}`) === null)?.undefined ?? "");
-    });
-    return make("section", {}, title, table, reason);
-  }
-
-  metrics() {
-    const { sides, metrics } = this.data;
-    const heads = sides.map((side) => make("th", { className: side.id, title: side.name, ariaLabel: side.name, style: `--colour: ${side.colour}` }));
-    const rows = metrics.map((metric) => {
-      const name = make("th", { scope: "row", title: metric.help }, metric.label, make("small", {}, metric.aside));
-      const values = sides.map((side) => this.live("td", `${side.id}.${metric.id}`, metric.format, {}, metric.undefined));
-      return make("tr", { className: metric.is_extra ? "extra" : "" }, name, ...values, ...(sides.length > 1 ? [this.change(metric)] : []));
-    });
-    const head = make("tr", {}, make("th", {}, "Pooled, held out"), ...heads, ...(sides.length > 1 ? [make("th", {}, "Change")] : []));
-    const table = make("table", { className: "metrics" }, head, ...rows);
-    const more = make("button", { className: "more", hidden: !metrics.some((it) => it.is_extra) });
-    const showAll = (all) => {
-      table.classList.toggle("all", (this.allMetrics = more.ariaExpanded = all));
-      more.textContent = all ? "Fewer metrics" : "More metrics";
-    };
-    more.onclick = () => showAll(!this.allMetrics);
-    showAll(Boolean(this.allMetrics));
-    return make("section", { className: "wide" }, table, more);
-  }
-
-  // The metrics on one line, which leaves room for charts under the slider.
-  strip() {
-    const { sides, metrics } = this.data;
-    const marked = (side) => ({ className: sides.length > 1 ? side.id : "", style: `--colour: ${side.colour}` });
-    const values = (metric) => sides.map((side) => this.live("b", `${side.id}.${metric.id}`, metric.format, marked(side), metric.undefined));
-    const key = sides.length > 1 ? sides.map((side) => make("span", marked(side), side.name)) : [];
-    return make("div", { className: "strip" }, ...key, ...metrics.map((it) => make("span", { title: it.help }, it.label, ...values(it))));
-  }
-
-  change(metric) {
-    const node = make("td");
-    this.updates.push(() => {
-      const change = this.value(`change.${metric.id}`);
-      const size = change === null ? "" : FORMATS[metric.format](Math.abs(change)).replace("%", "");
-      const shows = /[1-9]/.test(size);
-      write(node, shows ? `${change > 0 ? "+" : "−"}${size}` : size && "0");
-      node.className = !shows ? "" : change * metric.sign > 0 ? "better" : "worse";
-    });
-    return node;
-  }
-
-  markers() {
-    this.clear();
-    const { l, r, t, b } = this.data.margin;
-    const along = (column, [low, high]) => 100 * Math.max(0, Math.min(1, (this.value(column) - low) / (high - low)));
-    for (const marker of this.data.markers) {
-      if (!this.layers.has(marker.chart)) {
-        this.layers.set(marker.chart, make("div", { className: "live-layer", style: `inset: ${t}px ${r}px ${b}px ${l}px` }));
-      }
-      const className = `live-marker ${marker.y ? "live-dot" : "live-cut"} ${marker.side ?? ""}`;
-      const node = make("div", { className, style: `--colour: ${marker.colour}` });
-      this.layers.get(marker.chart).append(node);
-      this.updates.push(() => {
-        node.style.visibility = marker.y && this.value(marker.y) === null ? "hidden" : "";
-        node.style.transform = `translate(${along(marker.x, marker.xRange)}%, ${marker.y ? 100 - along(marker.y, marker.yRange) : 0}%)`;
-      });
-    }
-    this.attach();
-  }
-
-  attach() {
-    for (const [chart, layer] of this.layers) {
-      const home = `st-key-chart-${chart}`;
-      if (layer.parentElement?.classList.contains(home) && layer.isConnected) continue;
-      layer.remove();
-      document.getElementsByClassName(home)[0]?.append(layer);
-    }
-  }
-
-  clear() {
-    for (const layer of this.layers.values()) layer.remove();
-    this.layers.clear();
-  }
 }
 
 export default function ({ data, parentElement, setTriggerValue }) {
@@ -377,9 +157,8 @@ export default function ({ data, parentElement, setTriggerValue }) {
   const panel = panels.get(parentElement);
   panel.receive(data, setTriggerValue);
   return () => {
-    panel.observer.disconnect();
-    document.removeEventListener("live-stops", panel.onStops);
-    panel.clear();
+    panel.listening.abort();
+    panel.layers.clear();
     panel.root.remove();
     panels.delete(parentElement);
   };

@@ -1,32 +1,35 @@
 """The live panel: a slider, matrices and metrics in one component, with markers over Plotly charts."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-import plotly.graph_objects as go
 import streamlit as st
 
 from imbcore import Task
 from imbcore.cache import results
 from imbcore.figures.panel import CHARTS, Panel
 from pages.ui import state
-from pages.ui.charts import chart, place
+from pages.ui.charts import Drawing, chart
 from pages.ui.component import mounted
-from pages.ui.live_panel.sliders import Slider, move
+from pages.ui.live_panel.sliders import Slider, fill, stops_id
+from pages.ui.navigation import frame
 
 
 @dataclass(frozen=True)
 class _Drawn:
     panel: Panel  # held so that the cache counts its curves, which its key keeps alive
-    figures: dict[str, go.Figure]
+    drawings: dict[str, Drawing]
     payload: dict[str, Any]
 
 
 @results
 def _drawn(task: Task, panel: Panel, extra_stop: float | None) -> _Drawn:
-    figures = panel.figures() if extra_stop is None else _drawn(task, panel, None).figures
-    return _Drawn(panel, figures, panel.payload(figures, extra_stop))
+    if extra_stop is not None:
+        usual = _drawn(task, panel, None)
+        return replace(usual, payload=panel.payload(usual.payload["markers"], extra_stop))
+    figures = panel.figures()
+    return _Drawn(panel, {it: Drawing.of(figures[it]) for it in figures}, panel.payload(panel.markers(figures)))
 
 
 def _set_threshold(value: float) -> None:
@@ -47,7 +50,7 @@ def show(
         if sent := st.session_state["live"].get("released"):
             state.get().released = sent["serial"]
             if moved := next((it for it in sliders if it.setting in sent), None):
-                move(moved.setting, float(sent[moved.setting]))
+                moved.on_release(moved.setting, float(sent[moved.setting]))
             elif "threshold" in sent:
                 on_release(float(sent["threshold"]))
 
@@ -57,15 +60,19 @@ def show(
     now: dict[str, Any] = {
         "threshold": threshold,
         "serial": state.get().released,
-        "sliders": list(map(asdict, sliders)),
+        "sliders": [it.payload() for it in sliders],
+        "stopsId": stops_id(task, panel, threshold, sliders),
+        "large": state.view().large,
     }
-    now["large"] = state.view().large
     mounted("live", drawn.payload | now, key="live", on_released_change=released)
     columns: list[Any] = []
-    for name, figure in drawn.figures.items():
+    for name, drawing in drawn.drawings.items():
         columns = columns or list(st.columns(across))
         with columns.pop(0).container(gap=None):
             st.markdown(f"**{CHARTS[name].title}**")
-            chart(figure, CHARTS[name].title, at=place(name))
+            chart(drawing, CHARTS[name].title, name)
             st.caption(CHARTS[name].help)
+    if sliders:
+        with frame().unseen:
+            fill(task, panel, threshold, sliders)
     return columns

@@ -6,90 +6,109 @@ closed tab asks for no more.
 
 import threading
 import time
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import plotly.graph_objects as go
 import streamlit as st
 
-from imbcore import Recipe, Task, Validation
+from imbcore import Recipe, Run, Task, Validation
 from imbcore.cache import results
-from imbcore.evaluation.cross_validation import evaluate_all, finished_run
+from imbcore.evaluation.cross_validation import evaluate_all
 from imbcore.evaluation.time_estimates import expected_seconds
 from imbcore.figures.panel import Panel, series_of
 from imbcore.techniques.weights import relative_weight
 from pages.ui import jobs, state
+from pages.ui.charts import Drawing
 from pages.ui.component import mounted
 from pages.ui.controls import RATIOS, WEIGHTS
 
-SLOWEST_STOP, TURN_SECONDS = 0.4, 0.15
+LABELS = {"weights": "Class weight", "ratio": "Sampling ratio"}
+SLOWEST_STOP, TURN_SECONDS = 0.4, 0.1
 _turn = threading.Lock()  # One visitor at a time, so that a class leaves a core for clicks.
+
+
+def _move(setting: str, value: float) -> None:
+    state.update({f"recipe.{setting}": value})
 
 
 @dataclass(frozen=True)
 class Slider:
+    """One setting of `recipe`, which stands at `value`.
+
+    At each stop, `beside` may give another recipe for the baseline's side, and `figures` other charts by their names.
+    """
+
+    recipe: Recipe
+    plan: Validation
     setting: str
-    label: str
     value: float
-    stops: tuple[float, ...]
+    offered: Iterable[float]
+    on_release: Callable[[str, float], None] = _move
+    beside: Callable[[float], Recipe] | None = None
+    figures: Callable[[Task, Recipe], Mapping[str, go.Figure]] | None = None
 
-    @classmethod
-    def of(cls, setting: str, label: str, value: float, stops: Iterable[float]) -> "Slider":
-        return cls(setting, label, value, tuple(sorted({*stops, value})))
+    @property
+    def stops(self) -> list[float]:
+        return sorted({*self.offered, self.value})
+
+    def recipe_at(self, stop: float) -> Recipe:
+        return self.recipe if stop == self.value else self.recipe.at(self.setting, stop)
+
+    def payload(self) -> dict[str, Any]:
+        return {"setting": self.setting, "label": LABELS[self.setting], "value": self.value, "stops": self.stops}
 
 
-def sliders_of(task: Task, recipe: Recipe, after: np.ndarray) -> tuple[Slider, ...]:
-    """Those that apply to the recipe, whose training classes have the sizes `after`."""
-    found, sampler = [], recipe.sampling.entry
+def sliders_of(task: Task, run: Run) -> tuple[Slider, ...]:
+    """Those that apply to the run's recipe."""
+    found, recipe = [], run.recipe
     if recipe.score_column or recipe.tune:
         return ()
     if recipe.model_entry.takes_weights and not isinstance(recipe.weights, Mapping):
         weight = recipe.weights if isinstance(recipe.weights, float) else 1.0
         if recipe.weights == "balanced":
-            weight = float(f"{relative_weight(recipe.weights, task.labels, after):.3g}")
-        found.append(Slider.of("weights", "Class weight", weight, (1.0, *WEIGHTS)))
-    if sampler.takes_ratio and not recipe.grow:
-        found.append(Slider.of("ratio", "Sampling ratio", recipe.ratio, RATIOS))
+            weight = float(f"{relative_weight(recipe.weights, task.labels, run.balance.after):.3g}")
+        found.append(Slider(recipe, run.plan, "weights", weight, (1.0, *WEIGHTS)))
+    if recipe.sampling.entry.takes_ratio and not recipe.grow:
+        found.append(Slider(recipe, run.plan, "ratio", recipe.ratio, RATIOS))
     return tuple(found)
 
 
-def move(setting: str, value: float) -> None:
-    state.update({f"recipe.{setting}": value})
-
-
 @results
-def _preview(task: Task, panel: Panel, recipe: Recipe, plan: Validation, threshold: float) -> dict[str, Any] | None:
-    run = next(evaluate_all(task, [recipe], plan))
-    if isinstance(run, Exception):
-        results.keep(task, ("failed", recipe, plan), True)
+def _preview(task: Task, panel: Panel, slider: Slider, stop: float, threshold: float) -> dict[str, Any] | None:
+    recipes = [slider.recipe_at(stop), *([slider.beside(stop)] if slider.beside else [])]
+    if expected_seconds(task, recipes, slider.plan) > SLOWEST_STOP:
         return None
-    return panel.preview(series_of(run), threshold)
+    each = [series_of(run) for run in evaluate_all(task, recipes, slider.plan) if isinstance(run, Run)]
+    if len(each) < len(recipes):
+        return None
+    moved = replace(panel, chosen=each[0], baseline=each[1] if slider.beside else panel.baseline)
+    figures = slider.figures(task, recipes[0]) if slider.figures else {}
+    return moved.preview(threshold, panel.scale) | {"charts": {it: Drawing.of(figures[it]).spec for it in figures}}
+
+
+def stops_id(task: Task, panel: Panel, threshold: float, each: Sequence[Slider]) -> str:
+    """Names all that the stops depend on."""
+    return str(hash((task.token, panel.twin, panel.beta, threshold, *((it.recipe, it.plan) for it in each))))
 
 
 @st.fragment
-def fill(
-    task: Task, panel: Panel, recipe: Recipe, plan: Validation, threshold: float, each: tuple[Slider, ...]
-) -> None:
-    """Send the stops that are ready. Where fits are slow there are none, and a slider answers on release."""
-    wanted = {
-        (it, stop): recipe if stop == it.value else recipe.at(it.setting, stop) for it in each for stop in it.stops
-    }
-    is_quick = all(expected_seconds(task, [it], plan) <= SLOWEST_STOP for it in wanted.values())
-    ready: dict[str, dict[int, Any]] = {it.setting: {} for it in each}
-    is_asked = bool(st.session_state.get("stops", {}).get("more"))
-    has_turn, waiting = is_asked and not jobs.running and _turn.acquire(blocking=False), 0
-    deadline = time.monotonic() + TURN_SECONDS
-    try:
-        for slider, stop in sorted(wanted, key=lambda it: abs(np.log(it[1] / it[0].value))) if is_quick else []:
-            own, has_time = wanted[slider, stop], has_turn and time.monotonic() < deadline
-            if has_time or (is_asked and finished_run(task, own, plan)) or results.find(task, ("failed", own, plan)):
-                ready[slider.setting][slider.stops.index(stop)] = _preview(task, panel, own, plan, threshold)
-            else:
-                waiting += 1
-    finally:
-        if has_turn:
+def fill(task: Task, panel: Panel, threshold: float, each: Sequence[Slider]) -> None:
+    """Send more stops, nearest first. A slow fit gives none, and there a slider answers on release."""
+    name, asked = stops_id(task, panel, threshold, each), st.session_state.get("stops", {}).get("more") or {}
+    has = asked["has"] if (is_asked := asked.get("id") == name) else []
+    wanted = {f"{it.setting} {at}": (it, stop) for it in each for at, stop in enumerate(it.stops)}
+    waiting = sorted(wanted.keys() - set(has), key=lambda key: -abs(np.log(wanted[key][1] / wanted[key][0].value)))
+    ready, deadline = {}, time.monotonic() + TURN_SECONDS
+    if has_turn := is_asked and not jobs.running and _turn.acquire(blocking=False):
+        try:
+            while waiting and time.monotonic() < deadline and not jobs.running:
+                key = waiting.pop()
+                ready[key] = _preview(task, panel, *wanted[key], threshold)
+        finally:
             _turn.release()
-    wait = 0 if not waiting else 20 if has_turn else 350
-    data = {"name": recipe.technique, "threshold": threshold, "ready": ready, "wait": wait, "at": time.monotonic()}
+    wait = 0 if not waiting else 10 if has_turn else 1000 if is_asked else 300
+    data = {"id": name, "ready": ready, "wait": wait, "at": time.monotonic()}
     mounted("stops", data, key="stops", on_more_change=lambda: None)

@@ -1,12 +1,12 @@
-// Hands the fitted stops of the weight and ratio sliders to the live panel, and asks for more until it has them all.
+// Collects the fitted stops of the weight and ratio sliders for the live panel, and asks until it has them all.
 
 export default function ({ data, setTriggerValue }) {
-  const hand = () => document.dispatchEvent(new CustomEvent("live-stops", { detail: data }));
-  hand();
-  document.addEventListener("live-stops-wanted", hand);
-  const timer = data.wait && setTimeout(() => setTriggerValue("more", Date.now()), data.wait);
-  return () => {
-    clearTimeout(timer);
-    document.removeEventListener("live-stops-wanted", hand);
-  };
+  if (document.stops?.id !== data.id) document.stops = { id: data.id, ready: {} };
+  const { id, ready } = document.stops;
+  Object.assign(ready, data.ready);
+  document.dispatchEvent(new CustomEvent("live-stops"));
+  const ask = () => setTriggerValue("more", { id, has: Object.keys(ready), at: Date.now() });
+  clearTimeout(document.stops.timer);
+  const timer = (document.stops.timer = data.wait && setTimeout(ask, data.wait));
+  return () => clearTimeout(timer);
 }

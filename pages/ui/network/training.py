@@ -1,7 +1,6 @@
 """The Network page's pieces: training in view, and the grid search."""
 
 from collections.abc import Sequence
-from itertools import count
 from typing import Any
 
 import pandas as pd
@@ -14,7 +13,7 @@ from imbcore.metrics import METRICS
 from imbcore.summaries.networks import describe_grid, describe_training
 from imbcore.techniques.network.estimator import OPTIMISERS, Network
 from pages.ui import jobs, state, widgets
-from pages.ui.charts import chart, place
+from pages.ui.charts import GrowingChart
 from pages.ui.text import aside, plain
 
 GRID_METRICS = ("roc_auc", "average_precision", "brier", "accuracy")
@@ -29,23 +28,23 @@ def watch(
 ) -> Training:
     """Train the network, with its curves growing as it goes."""
     jobs.ask_first(task, [recipe], Validation(kind="split"))
-    places, frames = {"sentence": st.container()}, count()
+    sentence, charts = st.container(), {}
     st.html(network.legend(kept))
     for name, column in zip(curves, st.columns(len(curves)), strict=True):
         with column:
             st.markdown(f"**{network.CURVES[name]}**")
-            places[name] = place(f"training-{name}")
+            charts[name] = GrowingChart(f"{network.CURVES[name]} by epoch")
 
-    def draw(training: Training, frame: object = None) -> None:
-        places["sentence"] = places["sentence"].info(plain(describe_training(training)), icon=":material/insights:")
-        for name in curves:
-            figure, about = network.history(training, name, kept), f"{network.CURVES[name]} by epoch"
-            places[name] = chart(figure, about, f"{name} {frame}", places[name])
+    def draw(training: Training) -> None:
+        nonlocal sentence
+        sentence = sentence.info(plain(describe_training(training)), icon=":material/insights:")
+        for name, chart in charts.items():
+            chart.draw(network.history(training, name, kept))
 
     space = state.get().workspace
     if not (trainer := space.trainer) or (trainer.task, trainer.recipe, trainer.plan) != (task, recipe, plan.once):
         trainer = space.trainer = Trainer(task, recipe, plan)
-    training = jobs.follow("Training", (task.token, recipe, plan), trainer.run, lambda it: draw(it, next(frames)))
+    training = jobs.follow("Training", (task.token, recipe, plan), trainer.run, draw)
     draw(training)
     return training
 
@@ -99,12 +98,12 @@ def search(task: Task, recipe: Recipe, plan: Validation) -> None:
         format_func=lambda it: METRICS[it].label,
         help="The mean over the folds.",
     )
-    sentence, picture, frames = st.container(), place("grid"), count()
+    sentence, picture = st.container(), GrowingChart("The grid search's heat map")
 
     def draw(table: pd.DataFrame) -> None:
-        nonlocal sentence, picture
+        nonlocal sentence
         sentence = sentence.markdown(plain(describe_grid(table, metric)))
-        picture = chart(network.heat_map(table, metric), "NetworkGrid search heat map", f"grid {next(frames)}", picture)
+        picture.draw(network.heat_map(table, metric))
 
     draw(
         table := jobs.follow(
