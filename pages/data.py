@@ -1,4 +1,4 @@
-"""Was my file read rightly, how imbalanced is it, and what in it will mislead me?"""
+"""Was my file read correctly, how imbalanced is it, and what in it will mislead me?"""
 
 from pages.ui import navigation
 

@@ -57,7 +57,7 @@ live.show(task, panel, threshold)
 aside("The panel shows all the scored rows at one threshold." + f" In it, {describe_costs(view.goal)}." * has_costs)
 verdict = None if view.recipe == view.recipe.baseline else st.container(key="verdict")
 
-st.subheader("Take it away", anchor=False)
+st.subheader("Download", anchor=False)
 exports.buttons(task, decision, threshold)
 views = {
     "How sure?": lambda _, decided, __: panels.certainty(decided),

@@ -50,10 +50,10 @@ threshold = Goal().threshold(run.curve) if run.curve.direction and view.threshol
 beside = live.show(task, panel, threshold, sliders=sliders.sliders_of(task, run))[0]
 
 with beside:
-    st.markdown("**Are the scores honest probabilities?**")
+    st.markdown("**Are the scores calibrated probabilities?**")
     say(describe_calibration(run.curve))
     if st.toggle(
-        "Show the reliability curve", help="Honest scores lie on the diagonal. Repairs are under More options."
+        "Show the reliability curve", help="Calibrated scores lie on the diagonal. Calibration is under More options."
     ):
         chart(curves.reliability(list(panel.sides.values())), "Reliability curve")
 

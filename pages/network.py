@@ -37,7 +37,7 @@ with frame().sidebar:
     with st.expander("Against imbalance", expanded=recipe != recipe.baseline):
         controls.sampler(task)
         controls.weights(task, entry)
-shell.describe(task, scored_on="trained on the first fold's training rows, less a fifth for validation")
+shell.describe(task, scored_on="trained on the first fold's training rows, with a fifth of them kept for validation")
 
 preset = next((name for name, known in PRESETS.items() if known == recipe), None)
 about = "Each trains for up to 300 epochs in batches of 10, with one technique added to Plain."

@@ -45,14 +45,16 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     named = {"options": choices, "format_func": lambda it: it or "Projection", "help": about, "width": 240}
     widgets.bound(
         st.selectbox,
-        "Across",
+        "Horizontal axis",
         "x",
         x or PROJECTION,
         lambda new: state.update({"x": new or None, "y": y or next((it for it in columns if it != new), new)}),
         **named,
     )
     if x and y:
-        widgets.bound(st.selectbox, "Up", "y", y, lambda new: state.update({"x": x, "y": new or None}), **named)
+        widgets.bound(
+            st.selectbox, "Vertical axis", "y", y, lambda new: state.update({"x": x, "y": new or None}), **named
+        )
     if flat:
         widgets.bound(
             st.select_slider,
@@ -98,11 +100,11 @@ with left:
     say(describe_loss(weight, task.positive_name))
     chart(curves.weighted_loss(weight, task.positive_name, task.negative_name), "The loss of one row")
 with right:
-    st.subheader("Take the resampled table", anchor=False)
+    st.subheader("Download the resampled table", anchor=False)
     counts = picture.counts.set_axis(task.class_names).map("{:,}".format).rename(columns=str.capitalize)
     st.html(result_table(counts.reset_index(names="Class"), "Rows by origin"))
     say(
-        "Never test on it: copied and synthetic rows are near twins of real ones, so any split of this table leaks, "
+        "Never test on it: copied and synthetic rows are near copies of real ones, so any split of this table leaks, "
         "and its class shares are not the real ones."
     )
 

@@ -91,7 +91,7 @@ class Example:
 
 
 def _shipped(loader: str, target: str, rows: dict[int, int]) -> pd.DataFrame:
-    """One of scikit-learn's tables, with some classes thinned to the given number of rows."""
+    """One of scikit-learn's tables, with some classes reduced to the given number of rows."""
     from sklearn import datasets
 
     bunch = getattr(datasets, loader)(as_frame=True)
@@ -127,20 +127,20 @@ BUILT_IN = (
     Example(
         "noise",
         "Pure noise (generated)",
-        "2,000 generated rows with nothing to learn. Any honest method scores a ROC AUC near 0.5.",
+        "2,000 generated rows with nothing to learn. Any method without leakage scores a ROC AUC near 0.5.",
         generated.noise,
     ),
     Example(
         "cancer",
         "Breast cancer",
         "Wisconsin diagnostic data (Wolberg, Street and Mangasarian), as shipped with scikit-learn, with "
-        "the malignant cases thinned to 30.",
+        "the malignant cases reduced to 30.",
         partial(_shipped, "load_breast_cancer", "diagnosis", {0: 30}),
     ),
     Example(
         "wine",
         "Wine (three classes)",
-        "Wines of three cultivars (Forina and others), as shipped with scikit-learn, thinned to 71, 30 and 12 rows.",
+        "Wines of three cultivars (Forina and others), as shipped with scikit-learn, reduced to 71, 30 and 12 rows.",
         partial(_shipped, "load_wine", "class", {0: 30, 2: 12}),
     ),
     Example(

@@ -153,7 +153,7 @@ def likely_targets(table: Table, frame: pd.DataFrame) -> list[str]:
     if not merits:
         raise ImbcoreError(
             "No column looks like a set of classes: each is constant, continuous or different in every row. Add a "
-            "column that labels each row, such as yes or no, or check that the file was split into columns rightly."
+            "column that labels each row, such as yes or no, or check that the file was split into columns correctly."
         )
     best = max(merits.values())
     # With nothing else that looks like a target, a column of that name with one class is an error to report.

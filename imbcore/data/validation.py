@@ -14,7 +14,7 @@ PLAN_OPTIONS = (
     Option("repeats", "Repeats", 1, "Fresh shuffles of the folds. Compare averages over them.", 1, 20),
     Option("seed", "Seed", 0, "The same seed gives the same folds, samples and models.", 0, 2**32 - 100),
     Option("test_share", "Share held out", 0.3, "The share of the rows that is scored.", 0.05, 0.9),
-    Option("train_share", "Share trained on", 1.0, "Below 1, training rows are thinned.", 0.01, 1),
+    Option("train_share", "Share trained on", 1.0, "Below 1, only a sample of the training rows is used.", 0.01, 1),
 )
 
 
@@ -46,7 +46,7 @@ class Validation:
     test_share : float, default=0.3
         What one split holds out.
     train_share : float, default=1.0
-        Below 1, the training rows are thinned.
+        Below 1, the only a sample of the training rows is used.
     """
 
     folds: int = 5

@@ -25,7 +25,7 @@ FOR_NUMBERS = tuple(name for name in MEMBERS if name != "flexible_logistic")
 
 
 def _families(task: Task) -> list[tuple[str, ...]]:
-    """The members that may be blended with one another: those that are given the same columns."""
+    """The members that may be interpolated with one another: those that are given the same columns."""
     if not (texts := task.columns_of("text")):
         return [FOR_NUMBERS]
     has_others = len(task.features) > len(texts)

@@ -98,7 +98,7 @@ def histogram(curve: Curve, scale: Scale, positive: str, negative: str) -> go.Fi
                 "y": rows / max(rows.sum(), 1),
                 "width": np.diff(places),
             }
-            | {"name": literal(name, 16), "marker": {"color": style.faded(colour, 0.65), "line": {"width": 0}}}
+            | {"name": literal(name, 32), "marker": {"color": style.faded(colour, 0.65), "line": {"width": 0}}}
             | {"customdata": rows, "hovertext": spans, "hovertemplate": "%{customdata:,} rows score %{hovertext}"}
         )
     shares = axis("Share of the class", tickformat=".0%", automargin=False)
@@ -149,7 +149,7 @@ def reliability(each: Sequence[Series]) -> go.Figure:
         scores, shares, _ = each[-1].curve.reliability()
         trace = line(scores, shares, "", each[-1].colour, mode="lines+markers", hovertemplate="%{y:.1%} near %{x:.4g}")
         return figure([trace], axis("Mean score"), unit_axis("Share that is positive"), showlegend=False)
-    traces = [guide([0, 1], [0, 1], "Honest probabilities")]
+    traces = [guide([0, 1], [0, 1], "Perfectly calibrated")]
     for series in each:
         predicted, observed, rows = series.curve.reliability()
         more: style.Trace = {
@@ -158,7 +158,7 @@ def reliability(each: Sequence[Series]) -> go.Figure:
             "hovertemplate": "%{customdata:,} rows score %{x:.1%}; %{y:.1%} are positive",
         }
         traces.append(line(predicted, observed, literal(series.name, 36), series.colour, series.dash, **more))
-    honest = label_at(0.8, 0.8, "honest", xanchor="right", yanchor="bottom")
+    honest = label_at(0.8, 0.8, "calibrated", xanchor="right", yanchor="bottom")
     return figure(traces, unit_axis("Mean score"), unit_axis("Share that is positive"), annotations=[honest])
 
 

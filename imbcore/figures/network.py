@@ -97,7 +97,7 @@ def legend(kept: Sequence[Training]) -> str:
         )
         for at, (run, colour) in enumerate(zip(kept, KEPT, strict=False))
     ]
-    return " &emsp; ".join(f'<i class="key" style="color:{colour}"></i>{html.escape(name)}' for colour, name in lines)
+    return " ".join(f'<span class="key" style="--colour:{colour}">{html.escape(name)}</span>' for colour, name in lines)
 
 
 def heat_map(table: pd.DataFrame, metric: str) -> go.Figure:

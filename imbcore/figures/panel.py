@@ -5,6 +5,7 @@ does not depend on the size of the data.
 """
 
 import hashlib
+import html
 import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -26,7 +27,8 @@ from imbcore.wording import class_rows, percent
 ALL_METRICS = tuple(name for name in METRICS if name not in ("cost", *MACRO))
 MAIN_METRICS = ("cost", "recall", "precision", "f1", "accuracy", "average_precision")
 AS_SHARES = ("recall", "precision", "accuracy", "balanced_accuracy", "specificity", "false_positive_rate")
-SAME_ROWS = "Chosen on these same rows, so it flatters a little."
+LINES = {"solid": "solid", "dash": "dashed", "dot": "dotted"}  # Plotly's names, and CSS's
+SAME_ROWS = "Chosen on these same rows, so it is a little optimistic."
 Preset = tuple[str, float] | tuple[str, float, str]  # a button's label, its threshold and any caution
 
 
@@ -65,10 +67,9 @@ class Panel:
 
     def figures(self) -> dict[str, go.Figure]:
         drawn = {name: CHARTS[name].draw(self) for name in self.charts}
-        for name, drawing in drawn.items():
+        for drawing in drawn.values():
             drawing.layout.margin.autoexpand, drawing.layout.height = False, self.height
-            if CHARTS[name].x != "position":
-                drawing.layout.showlegend = False  # The matrices above are the legend.
+            drawing.layout.showlegend = False  # The matrices are the legend, or the markers bring one that wraps.
         return drawn
 
     def still(self, name: str, threshold: float) -> go.Figure:
@@ -215,7 +216,15 @@ class Panel:
                 {"x": "position", "y": f"chosen.{y}", "colour": trace.line.color}
                 for y, trace in zip(chart.y, drawn.data, strict=False)
             ]
-            return [ranges | marker for marker in [{"x": "position"}, *dots]]
+            keys = [it for it in drawn.data if it.showlegend is not False]
+            legend = [
+                [
+                    html.unescape(it.name),
+                    *((it.marker.color, "solid") if it.type == "bar" else (it.line.color, LINES[it.line.dash])),
+                ]
+                for it in keys
+            ]
+            return [ranges | marker for marker in [{"x": "position", "legend": legend * (len(keys) > 1)}, *dots]]
         places = {side: {"x": f"{side}.{chart.x}", "y": f"{side}.{chart.y[0]}"} for side in self.sides}
         return [ranges | places[side] | {"colour": series.colour, "side": side} for side, series in self.sides.items()]
 
@@ -263,14 +272,14 @@ CHARTS = {
         lambda panel: curves.histogram(panel.chosen.curve, panel.scale, panel.positive, panel.negative),
     ),
     "by_threshold": Chart(
-        "Recall, precision and F1 by threshold",
+        "Metrics by threshold",
         "A higher threshold flags fewer rows: recall falls, and precision usually rises.",
         lambda panel: curves.by_threshold(panel.chosen, panel.scale),
         y=("recall", "precision", "f1"),
     ),
     "cost": Chart(
         "Cost by threshold",
-        "The total cost of the errors. The theoretical threshold is best only if the scores are honest probabilities.",
+        "The total cost of the errors. The theoretical threshold is best only if the scores are calibrated.",
         lambda panel: curves.cost(panel.chosen, panel.scale, panel.theoretical),
         y=("cost",),
     ),

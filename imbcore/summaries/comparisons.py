@@ -187,7 +187,7 @@ def describe_sweep(table: pd.DataFrame, setting: str, goal: Goal) -> str:
         f"At threshold 0.5, the {TUNABLE[setting]} moves {metric.in_text} between {done['default'].min():.3f} and "
         f"{done['default'].max():.3f}, and is best at {best['value']:g}. With a tuned threshold it moves between "
         f"{done['tuned'].min():.3f} and {done['tuned'].max():.3f}. The best point was picked on these same "
-        "folds; the tuned recipe gives the honest score."
+        "folds; the tuned recipe gives an unbiased score."
     )
 
 

@@ -41,7 +41,9 @@ def sampler_notes(steps: Sequence[SamplerStep]) -> list[str]:
     for step in steps:
         entry = step.sampling.entry
         if step.spared_lone_class:
-            notes.append("A class with a single training row cannot be blended, so it was left as it is.")
+            notes.append(
+                "A class with a single training row has no neighbour to interpolate with, so it was left as it is."
+            )
         if step.skipped:
             notes.append(f"{entry.label} had nothing to do: the classes already meet the amount asked for.")
         elif step.unchanged:
@@ -79,7 +81,7 @@ def run_notes(run: Run) -> list[str]:
     if recipe.calibration == "prior" and any(fold.learned_calibration for fold in run.folds):
         notes.append("Prior correction's formula does not hold here, so the correction was learned from inner folds.")
     if run.advised.column and (run.plan.kind, run.plan.column) != (run.advised.kind, run.advised.column):
-        notes.append(f"These scores may flatter: this table calls for {run.advised.description}.")
+        notes.append(f"These scores may be too optimistic: this table calls for {run.advised.description}.")
     if recipe.score_column:
         notes.append(
             f"Nothing is trained. {'Low' if run.curve.direction < 0 else 'High'} values are flagged; gaps rank last."
@@ -107,6 +109,6 @@ def describe_calibration(curve: Curve) -> str:
 def describe_loss(weight: float, positive: str) -> str:
     rare, common = row_loss(np.array(0.3), weight)[0], row_loss(np.array(0.7), weight)[1]
     return (
-        f"A weight adds no rows: it makes errors dearer. At weight {weight:.3g}, a {positive} row scored 0.3 costs "
+        f"A weight adds no rows: it makes errors cost more. At weight {weight:.3g}, a {positive} row scored 0.3 costs "
         f"{rare:.2f}, while a row of another class scored 0.7, which is just as wrong, costs {common:.2f}."
     )

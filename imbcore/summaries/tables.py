@@ -52,7 +52,7 @@ def describe_advice(task: Task, plan: Validation) -> str:
     ]
     if (plan.kind, plan.column) == (own.kind, own.column):
         return f"{reason}, so the validation is by {own.kind}."
-    return f"{reason}, and this validation ignores that, so the scores may flatter."
+    return f"{reason}, and this validation ignores that, so the scores may be too optimistic."
 
 
 def describe_distribution(task: Task) -> str:
@@ -97,7 +97,7 @@ def picture_notes(picture: Picture) -> list[str]:
     notes, rows = sampler_notes(picture.steps), picture.counts.to_numpy().sum()
     if picture.sampled < rows:
         notes.append(
-            f"Thinned for drawing only: {picture.sampled:,} of {rows:,} rows, in proportion, but with at "
+            f"Sampled for drawing only: {picture.sampled:,} of {rows:,} rows, in proportion, but with at "
             f"least {FEWEST_DRAWN} of each class."
         )
     if len(picture.points) < picture.sampled:

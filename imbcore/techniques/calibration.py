@@ -19,7 +19,7 @@ CALIBRATIONS = {
     "sigmoid": ("Sigmoid", "Fit an S-curve to scores from three inner folds."),
     "isotonic": (
         "Isotonic",
-        "Fit a rising staircase to scores from three inner folds. Needs many positives.",
+        "Fit a rising step function to scores from three inner folds. Needs many positives.",
     ),
 }
 

@@ -154,7 +154,8 @@ def apply_step(
     if lone := [label for label in strategy if counts[label] < 2] if entry.interpolates else []:
         if len(counts) == 2:
             raise ImbcoreError(
-                f"{entry.label} blends two rows of {classes.names[lone[0]]}, and a training fold has only one. Use "
+                f"{entry.label} interpolates between two rows of {classes.names[lone[0]]}, and a training fold has "
+                f"only one. Use "
                 "random oversampling, or more folds so that each trains on more rows."
             )
         strategy = {label: rows for label, rows in strategy.items() if label not in lone}

@@ -16,7 +16,8 @@ def measure(task: Task) -> Facts:
 
 
 STEP = Step(
-    question='Only {prevalence:.0%} of these rows are rare. How does a model that always says "no" compare with one '
+    question='Only {prevalence:.0%} of these rows are positive. How does a model that always says "no" compare with '
+    "one "
     "that tries?",
     answers=("It is more accurate", "It is far less accurate", "It is right half the time"),
     try_this="Read the accuracy of both models, then their recall and F1. Then raise the threshold, and see how little "
@@ -25,9 +26,9 @@ STEP = Step(
     measure=measure,
     holds=lambda f: f["lazy_accuracy"] == 0.99 > f["accuracy"] and f["f1"] > 0.2 and f["lazy_f1"] == 0,
     explanation='"Always no" is {lazy_accuracy:.1%} accurate and finds no one. At 0.5 the real model finds '
-    "{recall:.0%} of the rare rows, yet is only {accuracy:.1%} accurate: accuracy mostly counts the common class. "
+    "{recall:.0%} of the positives, yet is only {accuracy:.1%} accurate: accuracy mostly counts the majority class. "
     "F1 ({lazy_f1:.2f} against {f1:.2f}) and balanced accuracy ({lazy_balanced_accuracy:.0%} against "
-    "{balanced_accuracy:.0%}) expose the trick.",
+    "{balanced_accuracy:.0%}) show the difference.",
 )
 LESSON = Lesson(
     "accuracy-trap",

@@ -16,7 +16,7 @@ BROKEN, REPAIRED = Recipe("random_over"), Recipe("random_over", calibration="pri
 
 def explore(task: Task) -> None:
     repair = pick(
-        "Repair",
+        "Calibration",
         {label: name for name, (label, _) in CALIBRATIONS.items()},
         "Each is fitted inside the training folds.",
     )
@@ -43,13 +43,14 @@ STEP = Step(
     question="{real:.0%} of these payments are fraud. After oversampling to equal classes, what is the model's "
     "average score?",
     answers=("Many times too high", "About the real rate", "Too low"),
-    try_this="Honest scores lie on the diagonal. See where the oversampled model's lie, then try each repair.",
+    try_this="Calibrated scores lie on the diagonal. See where the oversampled model's lie, then try each calibration "
+    "method.",
     explore=explore,
     measure=measure,
     holds=lambda f: f["broken"] > 5 * f["real"] and abs(f["repaired"] - f["real"]) < 0.005,
     explanation="The model was shown a world where half of all payments are fraud, so it predicts {broken:.0%} on "
     "average. Prior correction divides that shift back out: the average becomes {repaired:.1%}, and the Brier score "
-    "goes from {broken_brier:.3f} to {repaired_brier:.3f}. If anyone will read a score as a risk, repair it or do "
+    "goes from {broken_brier:.3f} to {repaired_brier:.3f}. If anyone will read a score as a risk, calibrate it or do "
     "not resample.",
 )
 LESSON = Lesson("calibration", 7, "Resampling and probabilities", View(recipe=REPAIRED), (STEP,))

@@ -31,7 +31,7 @@ def explore(task: Task) -> None:
     metrics = ("cost", "recall", "precision")
     show(task, Panel(chosen, None, task.positive_name, task.negative_name, metrics, (), matrices=False, presets=()))
     entries = state.get().learning.entries
-    if st.button("Score it on the hidden rows", type="primary", help="Your first entry is the honest one."):
+    if st.button("Score it on the hidden rows", type="primary", help="Your first entry is the fair one."):
         cost = hidden_cost(task, recipe, threshold())
         entries.insert(0, (recipe.technique, threshold(), cost, cost - measure(task)["par"]))
     if entries:
@@ -62,7 +62,7 @@ STEP = Step(
     explore=explore,
     measure=measure,
     holds=lambda f: f["theory"] < 0.1 and f["par"] < 0.8 * f["default"],
-    explanation="Flagging pays once the chance of fraud passes {alarm:.0f} / ({alarm:.0f} + {miss:.0f}) = "
+    explanation="Flagging saves money once the chance of fraud passes {alarm:.0f} / ({alarm:.0f} + {miss:.0f}) = "
     "{theory:.3f}. There the baseline costs {par:,.0f} on the hidden rows, against {default:,.0f} at 0.5. A "
     "few frauds either way is luck, and moves the cost by hundreds. If you beat that only after many entries, you have "
     "tuned on the hidden rows, and they are hidden no longer.",

@@ -33,7 +33,7 @@ def measure(task: Task) -> Facts:
 
 
 STEP = Step(
-    question="A table is thinned to 10% positives, and its cheapest threshold gives {precision:.0%} precision. In use, "
+    question="A table is reduced to 10% positives, and its cheapest threshold gives {precision:.0%} precision. In use, "
     "0.3% of rows are positive. What does that threshold cost there?",
     answers=("More than flagging no one", "A little more than the best threshold", "The same: it is still the best"),
     try_this="Switch the prevalence in use, and drag until recall is the same as before. Watch the false alarms.",
@@ -41,7 +41,7 @@ STEP = Step(
     measure=measure,
     holds=lambda f: f["cost"] > f["nothing"] > f["best"],
     explanation="Precision falls to {real_precision:.1%}, as far more negatives now face the same threshold. With a "
-    "miss at 100 and a false alarm at 5, 10,000 rows cost {cost:,.0f}. Flagging no one costs {nothing:,.0f}, and the "
-    "right threshold {best:,.0f}. Give the prevalence in use on the Decide page before you choose a threshold.",
+    "miss at 100 and a false alarm at 5, each 10,000 rows cost {cost:,.0f}. Flagging no one costs {nothing:,.0f}, and "
+    "the right threshold {best:,.0f}. Give the prevalence in use on the Decide page before you choose a threshold.",
 )
 LESSON = Lesson("deployment", 11, "Another prevalence in use", View(TABLE, goal=COSTS), (STEP,), "decide")

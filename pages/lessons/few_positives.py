@@ -22,7 +22,7 @@ def unstratified(task: Task, seed: int) -> list[int]:
 
 
 def shuffle() -> int:
-    return st.slider("Shuffle", 1, SHUFFLES, help="Each value deals the same rows into other folds.") - 1
+    return st.slider("Shuffle", 1, SHUFFLES, help="Each value puts the same rows into other folds.") - 1
 
 
 def explore_folds(task: Task) -> None:
@@ -56,14 +56,14 @@ def measure_data(_: Task) -> Facts:
 STEPS = (
     Step(
         title="Why stratify",
-        question="{positives} positives are dealt at random into {folds} folds. How often does some fold get none?",
+        question="{positives} positives are split at random into {folds} folds. How often does some fold get none?",
         answers=("Often", "Almost never", "Always"),
         try_this="Try several shuffles, and count the positives in each fold.",
         explore=explore_folds,
         measure=measure_folds,
         holds=lambda f: 0.25 < f["empty"] < 0.9,
         explanation="It happens in {empty:.0%} of shuffles, and such a fold has no recall at all. Stratified folds "
-        "deal each class out evenly, so it never does.",
+        "share each class out evenly, so it never does.",
     ),
     Step(
         title="Why repeat",
@@ -79,7 +79,7 @@ STEPS = (
         "folds, and compare recipes on the same ones. The Compare page does both.",
     ),
     Step(
-        title="What more data buys",
+        title="What more data gives",
         question="Back to the card payments. What does going from {few} frauds to {many} do to the ranking?",
         answers=("It improves", "It stays the same", "It gets worse"),
         try_this="Follow the curve from left to right. The band is its uncertainty.",
@@ -88,7 +88,7 @@ STEPS = (
         measure=measure_data,
         holds=lambda f: f["after"] > f["before"] + 0.04,
         explanation="Average precision goes from {before:.2f} to {after:.2f}. Real positives carry information; copies "
-        "and blends of them do not. What hurts is having few positives, more than their share being small.",
+        "and synthetic rows do not. What hurts is having few positives, more than their share being small.",
     ),
 )
 LESSON = Lesson(

@@ -95,7 +95,7 @@ STEPS = (
         ),
         explanation="The plain network finds {recall:.0%}. It also overfits: validation loss is {lowest:.3f} at "
         "epoch {best}, and {last:.3f} at the end. L2 with dropout holds that to {penalised:.3f}, but finds "
-        "{penalised_recall:.0%}. Regularisers cure overfitting, not imbalance. Balanced weights find "
+        "{penalised_recall:.0%}. Regularisers reduce overfitting, not imbalance. Balanced weights find "
         "{weighted_recall:.0%}, and overfit.",
     ),
     Step(
@@ -114,7 +114,7 @@ STEPS = (
         measure=weighting,
         holds=lambda f: abs(f["roc_auc"] - f["plain_roc_auc"]) < 0.005 and f["recall"] > 0.6,
         explanation="It goes from {plain_roc_auc:.3f} to {roc_auc:.3f}. The weights moved the model along the same "
-        "curve, and precision paid for it: {plain_precision:.0%} became {precision:.0%}.",
+        "curve, and precision fell: {plain_precision:.0%} became {precision:.0%}.",
     ),
     Step(
         title="A threshold for recall",
@@ -130,7 +130,7 @@ STEPS = (
     Step(
         title="A faked recall",
         question="Someone reports {recall:.0%} recall, by flagging patients whose score is *below* 0.4. What would "
-        "give that away?",
+        "reveal that?",
         answers=("The precision", "The recall", "Nothing would"),
         try_this='Set the threshold to 0.4, and read the "Not flagged" column as if it were the flagged one.',
         explore=lambda task: panel(task, Recipe(), presets=(("0.4", 0.4),)),

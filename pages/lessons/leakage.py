@@ -55,12 +55,12 @@ STEP = Step(
     question="This table is pure noise. Someone applies SMOTE to all of it, then cross-validates a forest. What ROC "
     "AUC do they report?",
     answers=("Nearly perfect", "About that of guessing", "Worse than guessing"),
-    try_this="Compare the two orders, then see how much the wrong one would flatter your own table.",
+    try_this="Compare the two orders, then see how much the wrong one would inflate the score on your own table.",
     explore=explore,
     measure=measure,
     holds=lambda f: f["wrong"] > 0.9 and abs(f["right"] - 0.5) < 0.07,
-    explanation="On the noise they report {wrong:.2f}, where the truth is {right:.2f}. Each synthetic row lies "
-    "between two real ones, so after the split nearly every rare test row has close relatives among the training "
+    explanation="On the noise they report {wrong:.2f}, where the right order gives {right:.2f}. Each synthetic row "
+    "lies between two real ones, so after the split nearly every rare test row has close relatives among the training "
     "rows, and the forest only has to recognise them. Resample inside each training fold, as every other page here "
     "does.",
 )

@@ -93,7 +93,7 @@ STEPS = (
         "it reaches {forest_tuned:.3f}.",
     ),
     Step(
-        title="Up, and both ways",
+        title="Over, then also under",
         question="We copy each slick once. Then we also cut the other class to match. Which moves balanced accuracy "
         "more?",
         answers=("Cutting the other class too", "Copying alone"),
@@ -132,7 +132,7 @@ STEPS = (
         measure=factors,
         holds=lambda f: f["best"] <= 3 and f["top"] > f["bottom"] + 0.05,
         explanation="Balanced accuracy is {top:.3f} at factor {best:g}, and {bottom:.3f} at {largest:g}. A deep tree "
-        "simply memorises copies, so it is dropping common rows that moves the forest, and a large factor drops few.",
+        "simply memorises copies, so it is dropping majority rows that moves the forest, and a large factor drops few.",
     ),
 )
 SOURCE = Source("oil", choices=Choices(kinds=Frozen({"column 33": "ignored"})))

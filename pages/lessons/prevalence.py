@@ -31,15 +31,16 @@ def measure(task: Task) -> Facts:
 
 
 STEP = Step(
-    question="The rare class shrinks from {high:.0%} of the rows to {low:.1%}, and nothing else changes. Which curve "
-    "collapses?",
+    question="The minority class shrinks from {high:.0%} of the rows to {low:.1%}, and nothing else changes. Which "
+    "curve falls?",
     answers=("The precision-recall curve", "The ROC curve", "Both curves"),
     try_this="Lower the prevalence one step at a time, and watch both curves.",
     explore=explore,
     measure=measure,
     holds=lambda f: abs(f["high_auc"] - f["low_auc"]) < 0.03 and f["low_ap"] < f["high_ap"] / 3,
     explanation="ROC AUC goes from {high_auc:.2f} to {low_auc:.2f}, because both of its axes are shares within one "
-    "class. Average precision falls from {high_ap:.2f} to {low_ap:.2f}: the same false positive rate, taken of a "
-    "far larger crowd, buries the few real alarms. A good ROC curve does not mean that the alarms can be trusted.",
+    "class. Average precision falls from {high_ap:.2f} to {low_ap:.2f}: the same false positive rate, among far more "
+    "negatives, gives many more false positives than true ones. A good ROC curve does not mean that the alarms can be "
+    "trusted.",
 )
 LESSON = Lesson("prevalence", 3, "Lowering the prevalence", View(source(PREVALENCES[0])), (STEP,))

@@ -65,7 +65,7 @@ STEPS = (
         measure=techniques,
         holds=lambda f: f["plain_accuracy"] > 0.95 and 0.65 < f["plain_recall"] < 0.82,
         explanation="It misses {plain_fn} spam messages, for a recall of {plain_recall:.0%}. Nearly all of its "
-        "errors are misses, and spam is too rare for them to dent the accuracy.",
+        "errors are misses, and spam is too rare for them to lower the accuracy much.",
     ),
     Step(
         title="Under and over",

@@ -22,8 +22,16 @@ function startAtTheTop() {
   }
 }
 
+// Streamlit names every menu's arrow "Open", and every number's buttons alike. app.css announces each as it appears.
+function nameAfterItsWidget({ animationName, target }) {
+  const label = animationName === "unnamed" && target.closest(".stElementContainer")?.querySelector("[data-testid=stWidgetLabel]");
+  if (label && !target.ariaLabel.includes(":")) target.ariaLabel += `: ${label.textContent}`;
+}
+
 export default function ({ data }) {
   if (!document.plotly) {
+    document.addEventListener("animationstart", nameAfterItsWidget);
+    document.getAnimations().forEach((it) => nameAfterItsWidget({ animationName: it.animationName, target: it.effect.target }));
     document.plotly = loadPlotly(data.plotly);
     // After a failure, the next run of the page tries again.
     document.plotly.then(() => document.charts?.forEach((it) => it.show()), () => delete document.plotly);

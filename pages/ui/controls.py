@@ -36,9 +36,13 @@ FACTORS = (1.0, 1.5, 2.0, 3.0, 4.0, 5.0, 6.0, 8.0, 10.0, 15.0, 20.0, 30.0, 50.0)
 WEIGHTS = (0.5, 1.5, 2.0, 3.0, 4.0, 5.0, 7.0, 10.0, 15.0, 20.0, 30.0, 50.0, 100.0, 200.0, 500.0, 1000.0)
 GENERATOR = {
     "rows": ("Rows", (100, 200, 500, 1000, 2000, 5000, 10_000, 20_000), "How many points."),
-    "prevalence": ("Prevalence", (0.005, 0.01, 0.02, 0.05, 0.08, 0.1, 0.2, 0.3, 0.5), "The rare class's share."),
+    "prevalence": ("Prevalence", (0.005, 0.01, 0.02, 0.05, 0.08, 0.1, 0.2, 0.3, 0.5), "The minority class's share."),
     "overlap": ("Overlap", [n / 20 for n in range(21)], "How far the classes blur into each other."),
-    "label_noise": ("Label noise", [n / 20 for n in range(11)], "The share of rare labels swapped with common ones."),
+    "label_noise": (
+        "Label noise",
+        [n / 20 for n in range(11)],
+        "The share of minority labels swapped with majority ones.",
+    ),
 }
 
 
@@ -139,9 +143,9 @@ def sampler(task: Task, amount: Amount = number_slider) -> None:
         about = "This setting is chosen inside each training fold. Turn this off to set it yourself."
         bound(st.toggle, plain(recipe.technique), "tuned", True, lambda _: update({"recipe.tune": None}), help=about)
     if recipe.grow and recipe.tune != "grow":
-        number_slider("Growth factor", "recipe.grow", FACTORS, "Times the rare class's own size.")
+        number_slider("Growth factor", "recipe.grow", FACTORS, "Times the minority class's own size.")
     if entry.takes_ratio and (not recipe.grow or entry.action == "cuts") and recipe.tune != "ratio":
-        about = "Rare rows for each common row after resampling. At 0.5 the classes are 33% and 67%."
+        about = "Minority rows for each majority row after resampling. At 0.5 the classes are 33% and 67%."
         amount("Ratio", "recipe.ratio", RATIOS, about)
 
 
@@ -149,7 +153,7 @@ def sampler_options() -> None:
     recipe = state.view().recipe
     entry = SAMPLERS[recipe.sampler]
     if entry.takes_factor and entry.action != "cuts":
-        about = "Multiply the rare class's own size, instead of aiming for a ratio."
+        about = "Multiply the minority class's own size, instead of aiming for a ratio."
         bound(
             st.toggle,
             "Amount as a growth factor",
@@ -281,7 +285,10 @@ def prevalence_in_use(task: Task) -> None:
         share = percent and float(f"{percent / 100:.10g}")
         tables.change({"source.choices.population_prevalence": share, "threshold": None})
 
-    given, about = task.choices.population_prevalence, "If the table was thinned. Every page and export follows it."
+    given, about = (
+        task.choices.population_prevalence,
+        "If the table holds a sample of one class. Every page and export follows it.",
+    )
     named: dict[str, Any] = {"min_value": 0.0001, "max_value": 99.9, "step": 0.1, "format": "%g", "help": about}
     named |= {"value": None, "placeholder": f"{100 * task.prevalence:.3g}, as in the table"}
     bound(partial(st.number_input, **named), "Prevalence in use (%)", "in use", given and 100 * given, take)

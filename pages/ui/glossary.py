@@ -5,7 +5,7 @@ from imbcore.metrics import METRICS
 from imbcore.techniques.calibration import CALIBRATIONS
 
 IDEAS = {
-    "Positive class": "The class that you want to find, usually the rare one.",
+    "Positive class": "The class that you want to find, usually the minority one.",
     "Prevalence": "The share of rows that are positive.",
     "Score": "A model's output for a row, from 0 to 1. Higher means more likely positive.",
     "Threshold": "A row is flagged when its score is at least this.",
@@ -24,8 +24,8 @@ IDEAS = {
     "Confusion matrix": "The counts of right and wrong answers, for each actual class.",
     "Recipe": "A resampler, weights and a model, taken together.",
     "Baseline": "The same model with no resampling and no weights.",
-    "Ratio": "Rare rows for each common row after resampling.",
-    "Growth factor": "How many times its own size the rare class becomes.",
+    "Ratio": "Minority rows for each majority row after resampling.",
+    "Growth factor": "How many times its own size the minority class becomes.",
     "Class weight": "How many times as much a class's errors count in training.",
     "Fold": "A part of the rows that is scored by a model trained on the other parts.",
     "Stratified": "With each class in the same proportion in every fold.",
@@ -34,9 +34,9 @@ IDEAS = {
     "Tuned threshold": "The best threshold on the other folds' scores, applied to this fold.",
     "Threshold twin": "The baseline, at the threshold where it finds as many positives as the recipe.",
     "Leakage": "Anything that lets a model see the answer for a row that it is scored on.",
-    "Calibration": "Whether scores are honest: of rows scored 0.3, three in ten should be positive.",
+    "Calibration": "Whether scores are true probabilities: of rows scored 0.3, three in ten should be positive.",
     "Final test set": "Rows that are set aside, and opened once, after every choice is made.",
-    "Overfitting": "Learning the training rows' accidents, so that new rows get worse results.",
+    "Overfitting": "Learning the training rows' noise, so that new rows get worse results.",
     "Loss": "What training minimises: for each row, minus the log of the score given to its true class.",
     "Regulariser": "Anything that holds a model back from overfitting, such as a penalty, dropout or early stopping.",
     "Optimiser": "How a network turns its errors into steps. SGD is the plainest; Adam and RMSprop adapt their steps.",

@@ -49,7 +49,7 @@ def follow(
             raise Halt
         with frame().messages.container(horizontal=True, vertical_alignment="center"):
             st.info(f"{plain(label)} was stopped. What had finished is kept.", icon=":material/pause:")
-            st.button("Carry on", f"carry on {label}", on_click=state.discard, args=(stopped, (label, key)))
+            st.button("Continue", f"carry on {label}", on_click=state.discard, args=(stopped, (label, key)))
         if draw is None or not stopped[label, key]:
             raise Halt
         return stopped[label, key][-1]
@@ -124,7 +124,7 @@ def ask_first(task: Task, recipes: Sequence[Recipe], plan: Validation) -> None:
             st.button(
                 f"Use a stratified sample of {rows:,} rows", type="primary", on_click=state.update, args=(changes,)
             )
-        st.button("Run it all the same", on_click=approved.update, args=([(task.token, it) for it in new],))
+        st.button("Run it on all the rows", on_click=approved.update, args=([(task.token, it) for it in new],))
     raise Halt
 
 

@@ -117,7 +117,8 @@ def panel(
     differ = baseline is not None and baseline.model != recipe.model
 
     def side(shown: Recipe) -> Series:
-        name = shown.model_name if differ or (baseline is None and shown == shown.baseline) else None
+        is_plain = shown == shown.baseline
+        name = shown.model_name if is_plain and (differ or baseline is None) else shown.label if differ else None
         return series_of(jobs.run_of(task, shown, plan.once), name)
 
     usual: dict[str, Any] = {"metrics": USUAL_METRICS, "charts": (), "presets": (("Back to 0.5", 0.5),)}

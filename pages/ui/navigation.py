@@ -13,7 +13,7 @@ from streamlit.delta_generator import DeltaGenerator
 HERE = Path(__file__).parent
 PAGES = {
     "lab": ("Lab", "science", "What do this resampler, these weights and this threshold do to my errors?"),
-    "data": ("Data", "table", "Was my file read rightly, and what in it will mislead me?"),
+    "data": ("Data", "table", "Was my file read correctly, and what in it will mislead me?"),
     "resampling": ("Resampling", "scatter_plot", "Which rows did the sampler add, copy or remove?"),
     "compare": ("Compare", "leaderboard", "Which model is best, and does a technique help?"),
     "network": ("Network", "neurology", "How does a small network train on this, and what stops it overfitting?"),

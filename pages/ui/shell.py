@@ -147,7 +147,7 @@ def task(on_data_page: bool = False) -> Task:
             widgets.uploader(
                 "Upload the final test file again", "final again", "Its looks come back.", uploads.take_final_file
             )
-            st.button("Go on without it", on_click=state.update, args=({"source.final_file": False},))
+            st.button("Continue without it", on_click=state.update, args=({"source.final_file": False},))
     return current
 
 
@@ -163,7 +163,7 @@ def require_file(example: str) -> None:
             st.rerun()
     st.markdown(f"Offline? Get [{remote.name}]({remote.address}) on a connected computer, and upload it here.")
     widgets.uploader(
-        "Upload the file", f"file {example}", "Only this very table.", partial(uploads.take_case_study, example)
+        "Upload the file", f"file {example}", "It must be the same table.", partial(uploads.take_case_study, example)
     )
     raise Halt
 

@@ -1,13 +1,72 @@
+import base64
+import json
 import re
+from string import Formatter
 
+import numpy as np
 import pytest
 
 from imbcore.data.examples import examples
 from pages.ui.lesson import facts, lessons
 from pages.ui.tables import example_task
-from tests.app.driving import cells, checked, labelled, opened, said
+from tests.app.driving import cells, charts, checked, labelled, opened, said, state
 
 STEPS = [(lesson, number) for lesson in lessons().values() for number in range(1, len(lesson.steps) + 1)]
+# The settings that a text states, and the figures that it works out and the step does not draw.
+NOT_DRAWN = {
+    ("weights", 1): "plain",
+    ("calibration", 1): "broken_brier repaired_brier",
+    ("few-positives", 1): "empty folds positives",
+    ("few-positives", 2): "shuffles",
+    ("cost-challenge", 1): "alarm miss theory seen hidden default par",
+    ("deployment", 1): "best cost nothing precision real_precision",
+    ("heart", 1): "cells positives rows share",
+    ("heart", 5): "accuracy precision prevalence",
+    ("sms", 1): "columns",
+    ("sms", 4): "ratio share",
+    ("oil", 1): "dropped left slicks",
+}
+
+
+def agree(shown, quoted, form):
+    """To the digits that the text gives. What is on screen is itself rounded."""
+    form = form if "." in form else ".6g"
+    return any(format(shown + it, form) == format(quoted, form) for it in (-5e-4, 0, 5e-4) if it == 0 or "%" in form)
+
+
+def figures_shown(app, thresholds):
+    """Every number in the step's own part, for each choice that it offers and at each of those thresholds."""
+    choices = [(it.label, option) for it in app.segmented_control for option in it.options]
+    for slider in app.slider:
+        for value in range(int(slider.max), 0, -1):
+            yield from numbers_in(checked(app.slider[0].set_value(value).run()))
+    for label, option in choices or [(None, None)]:
+        if label:
+            labelled(app.segmented_control, label).set_value(option)
+        for toggle in (it for it in app.toggle if it.label == "Threshold twin"):
+            toggle.set_value(not toggle.value)
+        for threshold in thresholds:
+            state(app).learning.thresholds[state(app).view.lesson, state(app).view.step] = threshold
+            yield from numbers_in(checked(app.run()))
+
+
+def numbers_in(app):
+    own = [it for it in (*app.markdown, *app.info, *app.error, *app.success) if not it.value.startswith("**")]
+    words = [it.value for it in (*own, *app.error, *app.success)] + [
+        it.proto.body for it in app.get("html") if "<style>" not in it.proto.body
+    ]
+    for digits, sign in re.findall(r"(\d[\d,]*(?:\.\d+)?)(%?)", re.sub(r"<.*?>|\\", " ", " ".join(words))):
+        yield float(digits.replace(",", "")) / (100 if sign else 1)
+    for data in (json.loads(it.proto.json) for it in app.get("bidi_component")):
+        if "columns" in data:
+            stop = data["thresholds"].index(data["threshold"])
+            row = (it[stop] if isinstance(it, list) else it for it in data["columns"].values())
+            yield from (float(it) for it in row if it is not None and re.fullmatch(r"[-\d.e]+", str(it)))
+            yield data["threshold"]
+    for trace in (it for spec in charts(app) for it in json.loads(spec)["data"]):
+        for values in (trace.get("x", []), trace.get("y", [])):
+            points = np.frombuffer(base64.b64decode(values["bdata"]), values["dtype"]) if "bdata" in values else values
+            yield from (float(it) for it in points if len(points) < 13 and not isinstance(it, str | None))
 
 
 def test_there_are_eleven_lessons_and_three_case_studies():
@@ -26,6 +85,12 @@ def test_a_steps_claim_holds_and_its_page_shows_it(lesson, number):
     checked(labelled(app.pills, "Your prediction").set_value(step.answers[0]).run())
     assert "You were right" in said(app)
     assert step.explanation.format(**measured) in said(app)
+    texts = (step.question, step.try_this, step.explanation)
+    quoted = {(name, form) for text in texts for _, name, form, _ in Formatter().parse(text) if name}
+    thresholds = [measured[it] for it in ("low", "threshold") if it in measured] + [0.4] * ("right_recall" in measured)
+    shown = set(figures_shown(app, [*thresholds, 0.5]))
+    absent = {name for name, form in quoted if not any(agree(it, measured[name], form) for it in shown)}
+    assert absent <= set(NOT_DRAWN.get((lesson.id, number), "").split())
 
 
 def test_a_lesson_ends_in_the_full_app_on_its_own_settings():

@@ -203,3 +203,15 @@ def test_the_weight_and_the_ratio_show_real_fits_before_release(visit, server, f
     expect(page).to_have_url(re.compile(f"{setting}={value:g}"))
     expect(page.locator(".live-layer polyline")).to_have_count(0)
     assert shows(page, run)
+
+
+def test_a_lessons_weight_moves_both_models_and_its_chart_before_release(visit, server):
+    page = visit(server.url + "/learn?lesson=weights")
+    page.get_by_text("Just show me", exact=True).click()
+    expect(page.locator(".marks .ready")).to_have_count(9, timeout=40_000)
+    page.get_by_role("slider", name="Class weight").focus()
+    for _ in range(3):
+        page.keyboard.down("ArrowRight")
+    found = str(imbcore.evaluate(imbcore.example("fraud"), imbcore.Recipe(weights=5)).metrics()["tp"])
+    assert [page.get_by_test_id(it).inner_text() for it in ("count-tp", "baseline-tp")] == [found, found]
+    expect(page.locator(".chart")).to_contain_text("weight 5")

@@ -84,7 +84,7 @@ def test_a_picture_is_thinned_but_keeps_the_rare_class_and_counts_every_row():
     picture = resampled_table.picture(imbcore.example("fraud"), Recipe("random_under").sampling, None)
     assert picture.counts.to_numpy().tolist() == [[150, 0, 0, 0], [150, 0, 0, 4700]]
     assert (picture.points["label"] == 0).sum() == 150
-    assert "Thinned for drawing only" in picture_notes(picture)[-1]
+    assert "Sampled for drawing only" in picture_notes(picture)[-1]
 
 
 def test_each_tomek_link_joins_a_removed_row_to_a_rare_one():

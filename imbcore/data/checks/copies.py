@@ -34,7 +34,7 @@ def find_copies(features: pd.DataFrame, y: Array) -> tuple[Array | None, list[Fi
         return None, found
     message = (
         f"{counted(repeats, 'row')} repeat{'s' * (repeats == 1)} an earlier row. A copy in the training "
-        "rows lets a model recite the answer for its twin in the test rows, unless both stay in one fold."
+        "rows lets a model memorise the answer for the same row in the test rows, unless both stay in one fold."
     )
     return blocks, [Finding("copies", (), message), *found]
 

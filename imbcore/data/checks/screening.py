@@ -121,7 +121,7 @@ class Screening:
             f"This table was oversampled before it was saved. Made from other rows: {each}. Without them, "
             f"{names[code]} has {counted((self.y[~made] == code).sum(), 'row')}, and its real prevalence is about "
             f"{percent((self.y[~made] == code).mean())}, not {percent((self.y == code).mean())}. A model "
-            "that trains on a row's relatives only has to recognise them."
+            "that trains on copies of a row, or rows made from it, only has to recognise them."
         )
         self.findings.append(Finding("oversampled", (), message))
         if drop:
@@ -152,7 +152,7 @@ class Screening:
         self.copies = blocks if self.copies is None else join_blocks(blocks, self.copies)
         message = (
             f"The {counted(len(blocks), 'row')} fall into {counted(blocks.max() + 1, 'tight clump')}, like repeated "
-            "measurements of one thing. A model would recognise a row's near twins, unless they stay in one fold."
+            "measurements of one thing. A model would recognise a row's near copies, unless they stay in one fold."
         )
         return [Finding("copies", (), message)]
 
@@ -177,7 +177,5 @@ class Screening:
                     splitter.split(plan)
                     self.validation = plan
                     return
-            more = (
-                f"That leaves too few rows of {self.classes.positive_name} to learn from, so the scores will flatter."
-            )
+            more = f"That leaves too few rows of {self.classes.positive_name} to learn from, so scores will be too high."
             self.findings[at] = replace(found, message=f"{found.message} {more}")

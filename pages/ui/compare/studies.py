@@ -98,7 +98,7 @@ def onwards(comparison: Comparison) -> None:
         names = dict(zip(recipes, compared.short_names(recipes), strict=True))
         with st.container(horizontal=True, vertical_alignment="bottom"):
             start, about = recipes.index(comparison.recommended), "At first, the recommended recipe."
-            recipe = st.selectbox("Go on with", recipes, start, names.__getitem__, width=340, help=about)
+            recipe = st.selectbox("Continue with", recipes, start, names.__getitem__, width=340, help=about)
             st.button("Open it in the Lab", on_click=_take, args=(comparison, recipe, "lab"))
             st.button("Decide on its threshold", type="primary", on_click=_take, args=(comparison, recipe, "decide"))
 

@@ -69,7 +69,10 @@ def final_test(task: Task) -> None:
     widgets.menu("Final test set", "final", share, names, about, _draw)
     if share:
         if plan.column and plan.column != (drawn if drawn.column else task.validation).column:
-            aside(f'These rows were not drawn by "{plan.column}", so the final test may flatter. Draw them again.')
+            aside(
+                f'These rows were not drawn by "{plan.column}", so the final test may be too optimistic. Draw them '
+                f"again."
+            )
         st.button(
             "Draw the rows again", help="The log and the report say so.", on_click=_draw, args=(share, drawn.seed + 1)
         )

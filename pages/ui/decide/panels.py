@@ -97,7 +97,7 @@ def certainty(decision: Decision) -> None:
 
 def final_test(task: Task, decision: Decision, threshold: float) -> None:
     if task.final is None:
-        st.markdown("No final test set was set aside. It is the one check that no choice of yours can have flattered.")
+        st.markdown("No final test set was set aside. It is the one check that no choice of yours can have influenced.")
         st.page_link(navigation.page("data"), label="Set one aside on the Data page", icon=":material/arrow_forward:")
         return
     log, run = state.get().workspace.log, decision.run

@@ -16,7 +16,9 @@ class Layers {
     this.clear();
     for (const marker of panel.data.markers) {
       if (!this.byChart.has(marker.chart)) {
-        this.byChart.set(marker.chart, make("div", { className: "live-layer", style: `inset: ${t}px ${r}px ${b}px ${l}px` }));
+        const key = ([name, colour, line]) => make("span", { className: "key", style: `--colour: ${colour}; --line: ${line}` }, name);
+        const legend = make("div", { className: "live-legend" }, ...(marker.legend ?? []).map(key));
+        this.byChart.set(marker.chart, make("div", { className: "live-layer", style: `inset: ${t}px ${r}px ${b}px ${l}px` }, legend));
       }
       const className = `live-marker ${marker.y ? "live-dot" : "live-cut"} ${marker.side ?? ""}`;
       const node = make("div", { className, style: `--colour: ${marker.colour}` });
