@@ -10,6 +10,7 @@ ALL = (
     page.learn,
     page.large_upload,
     classroom.classroom,
+    classroom.busy_classroom,
     core.comparisons,
     core.functions,
     core.reading,

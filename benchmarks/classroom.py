@@ -1,79 +1,102 @@
-"""Thirty visitors at once, each speaking Streamlit's own protocol to a server on loopback."""
+"""Many visitors at once, on a server that is told it has 690 MB."""
 
 import random
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
-from streamlit.proto.BackMsg_pb2 import BackMsg
-from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
-from websockets.sync.client import connect
 
-from benchmarks.harness import Server
+from benchmarks.harness import Server, serve
 from benchmarks.page import both_apps
 from benchmarks.printing import heading, line, peak_memory
+from benchmarks.tables import table
+from benchmarks.visitor import WITHOUT_COOKIES, Visitor, visiting
 from imbcore.data.generated import payments
 
-VISITORS, CHANGES, THINKING_SECONDS, PATIENCE_SECONDS = 30, 10, (1.0, 3.0), 120
-SAMPLERS = ("No resampling", "SMOTE", "Random oversampling", "Random undersampling", "ADASYN", "Tomek links")
-WEIGHTS = ("None", "Balanced", "Custom")
+SMALL_SERVER = WITHOUT_COOKIES | {"IMBCORE_MEMORY_MB": "690"}
+SLOW_LINK = "/?example=fraud&model=svm&model.kernel=linear&model.C=10000"
+CHANGES, THINKING_SECONDS = 10, (1.0, 3.0)
+CHOICES = {
+    "Resampler": ("No resampling", "SMOTE", "Random oversampling", "Random undersampling", "ADASYN", "Tomek links"),
+    "Class weights": ("None", "Balanced", "Custom"),
+}
+LESSONS = ("accuracy-trap", "threshold", "samplers", "weights", "threshold-twin", "calibration")
+COLUMNS = ("Errors", "Slowest opening (s)", "Median action (s)", "95% of actions (s)", "Peak MB")
+Outcome = tuple[float, list[float], list[str]]
 
 
-class Visitor:
-    def __init__(self, socket: object, query: str) -> None:
-        self.socket, self.errors, self.widgets = socket, 0, {}
-        self.request = BackMsg()
-        self.request.rerun_script.query_string = query
-
-    def rerun(self) -> float:
-        """Seconds until the server has sent the whole page."""
-        began = time.perf_counter()
-        self.socket.send(self.request.SerializeToString())
-        while True:
-            message = ForwardMsg.FromString(self.socket.recv(PATIENCE_SECONDS))
-            element = message.delta.new_element
-            kind = element.WhichOneof("type")
-            if message.WhichOneof("type") == "script_finished":
-                return time.perf_counter() - began
-            if kind in ("selectbox", "button_group", "slider"):
-                self.widgets[getattr(element, kind).label] = getattr(element, kind)
-            self.errors += kind == "exception" or (kind == "alert" and element.alert.format == element.alert.ERROR)
-
-    def change(self, chance: random.Random) -> None:
-        label = chance.choice(["Resampler", "Class weights"])
-        widget, states = self.widgets[label], self.request.rerun_script.widget_states.widgets
-        state = next((it for it in states if it.id == widget.id), None) or states.add(id=widget.id)
-        if label == "Resampler":
-            names = [it for it in widget.options if it.partition(" · ")[0] in SAMPLERS and it != state.string_value]
-            state.string_value = chance.choice(names)
-        else:
-            state.string_array_value.data[:] = [
-                chance.choice([it for it in WEIGHTS if it not in state.string_array_value.data])
-            ]
+def _changes(visitor: Visitor, chance: random.Random, count: int) -> list[float]:
+    waits, chosen = [], {}
+    for _ in range(count):
+        visitor.think(chance.uniform(*THINKING_SECONDS))
+        label = chance.choice(list(CHOICES))
+        chosen[label] = chance.choice([it for it in CHOICES[label] if it != chosen.get(label, CHOICES[label][0])])
+        waits.append(visitor.choose(label, chosen[label]))
+    return waits
 
 
-def visit(server: Server, number: int) -> tuple[float, list[float], int]:
-    chance, (address, _, query) = random.Random(number), server.url.partition("/?")
-    with connect(
-        address.replace("http", "ws") + "/_stcore/stream", subprotocols=["streamlit"], max_size=None, proxy=None
-    ) as socket:
-        visitor, waits = Visitor(socket, query), []
-        opening = visitor.rerun()
-        for _ in range(CHANGES):
-            time.sleep(chance.uniform(*THINKING_SECONDS))
-            visitor.change(chance)
-            waits.append(visitor.rerun())
-    return opening, waits, visitor.errors
+def _stay_in_the_lab(server: Server, number: int) -> Outcome:
+    with visiting(server.url) as visitor:
+        return visitor.run(), _changes(visitor, random.Random(number), CHANGES), visitor.errors
 
 
-def classroom() -> None:
-    title = f"{VISITORS} visitors open the Lab on a cold server, and each changes a setting {CHANGES} times"
-    heading(title, "App", "Errors", "Slowest opening (s)", "Median change (s)", "95% of changes (s)", "Peak MB")
+def _measure(server: Server, visitors: int, visit: Callable[[Server, int], Outcome]) -> list[object]:
+    with peak_memory(server.pid) as peak, ThreadPoolExecutor(visitors) as pool:
+        openings, waits, errors = zip(*pool.map(partial(visit, server), range(visitors)), strict=True)
+    return [sum(map(len, errors)), max(openings), *np.percentile(np.concatenate(waits), [50, 95]), round(peak[0])]
+
+
+def classroom(sizes: tuple[tuple[str, int], ...] = (("plain", 30), ("ours", 30), ("ours", 100))) -> None:
+    heading(
+        f"Visitors open the Lab on a cold server, and each changes a setting {CHANGES} times",
+        "App",
+        "Visitors",
+        *COLUMNS,
+    )
     frame = payments()
-    with both_apps(frame.drop(columns="outcome").assign(label=(frame["outcome"] == "fraud").astype(int))) as start:
-        for app in ("plain", "ours"):
-            with start(app) as server, peak_memory(server.pid) as peak, ThreadPoolExecutor(VISITORS) as pool:
-                openings, waits, errors = zip(
-                    *pool.map(lambda n, at=server: visit(at, n), range(VISITORS)), strict=True
-                )
-            line(app.capitalize(), sum(errors), max(openings), *np.percentile(waits, [50, 95]), round(peak[0]))
+    frame = frame.drop(columns="outcome").assign(label=(frame["outcome"] == "fraud").astype(int))
+    with both_apps(frame, SMALL_SERVER) as start:
+        for app, visitors in sizes:
+            with start(app) as server:
+                line(app.capitalize(), visitors, *_measure(server, visitors, _stay_in_the_lab))
+
+
+def _tour(server: Server, number: int) -> Outcome:
+    """Every third visitor brings a table of their own. Each arrives within 20 s, and reads a page for 2 to 8 s."""
+    chance, waits = random.Random(number), []
+    own = table("mixed", 5000, seed=number).to_csv(index=False).encode() if number % 3 == 0 else None
+    time.sleep(chance.uniform(0, 20))
+    with visiting(server.url + "/?example=fraud") as visitor:
+        opening = visitor.run()
+        if own:
+            waits += [visitor.open("data"), visitor.upload(own), visitor.open("")]
+        waits += _changes(visitor, chance, 4)
+        for page in chance.sample(["compare", "decide", "learn", "learn", ""], 5):
+            visitor.think(chance.uniform(2, 8))
+            waits.append(visitor.open(page, f"lesson={chance.choice(LESSONS)}" * (page == "learn")))
+        return opening, waits + _changes(visitor, chance, 2 * (page == "")), visitor.errors
+
+
+def _be_hungry(server: Server) -> list[str]:
+    with visiting(server.url + "/data") as visitor:
+        visitor.run()
+        visitor.upload(table("text", 20_000).to_csv(index=False).encode())
+        visitor.open("", "model=knn")
+        return visitor.errors
+
+
+def busy_classroom() -> None:
+    heading("Thirty visitors tour the app, beside an endless fit and a large one", "Visitors", *COLUMNS)
+    with (
+        serve(environment=SMALL_SERVER) as server,
+        visiting(server.url + SLOW_LINK) as slow,
+        ThreadPoolExecutor() as pool,
+    ):
+        slow.start()
+        pool.submit(lambda: all(slow.messages()))
+        hungry = pool.submit(_be_hungry, server)
+        line(30, *_measure(server, 30, _tour))
+        print("\nThe large fit's owner saw:", hungry.result() or "its result")
+        slow.socket.close()

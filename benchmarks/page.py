@@ -5,7 +5,7 @@ import statistics
 import tempfile
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -33,11 +33,11 @@ DRAG = """async (slider) => {
 
 
 @contextmanager
-def both_apps(frame: object) -> Iterator[Callable[[str], object]]:
+def both_apps(frame: object, more: Mapping[str, str] = {}) -> Iterator[Callable[[str], object]]:
     """A function that starts "ours" or "plain" on that table, and gives its address."""
     with tempfile.TemporaryDirectory() as folder:
         frame.to_csv(Path(folder) / "table.csv", index=False)
-        environment = {"IMBCORE_DATA_DIR": folder, "PLAIN_TABLE": str(Path(folder) / "table.csv")}
+        environment = {"IMBCORE_DATA_DIR": folder, "PLAIN_TABLE": str(Path(folder) / "table.csv"), **more}
 
         @contextmanager
         def start(app: str) -> Iterator[Server]:

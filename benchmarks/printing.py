@@ -31,15 +31,22 @@ def seconds(action: Callable[[], object], within: float = 1.0) -> float:
     return min(times)
 
 
+def _held(process: psutil.Process) -> int:
+    return getattr(found := process.memory_full_info(), "pss", found.rss)
+
+
 @contextmanager
 def peak_memory(pid: int) -> Iterator[list[float]]:
-    """A list whose one item is the most MB that the process and its children have held so far."""
+    """A list whose one item is the most MB that the process and its children have held so far.
+
+    A page that several processes share counts once (their proportional set sizes are added).
+    """
     peak, done, process = [0.0], threading.Event(), psutil.Process(pid)
 
     def watch() -> None:
-        while not done.wait(0.02):
+        while not done.wait(0.05):
             with suppress(psutil.Error):
-                held = sum(it.memory_info().rss for it in (process, *process.children(recursive=True)))
+                held = sum(_held(it) for it in (process, *process.children(recursive=True)))
                 peak[0] = max(peak[0], held / 2**20)
 
     threading.Thread(target=watch, daemon=True).start()

@@ -14,12 +14,13 @@ from contextlib import suppress
 from functools import partial, wraps
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 
+import cloudpickle
 import numpy as np
 import pandas as pd
 from cachetools import LRUCache, cached
 from scipy import sparse
 
-from imbcore.memory import MB, RECLAIMERS, memory_limit
+from imbcore.memory import MB, give_back, memory_limit
 
 
 class Owner(Protocol):
@@ -42,21 +43,31 @@ def new_token(owner: object) -> str:
     return token
 
 
+class _ByteCounter:
+    size = 0
+
+    def write(self, data: Any) -> None:
+        self.size += memoryview(data).nbytes
+
+
 def size_of(value: Any) -> int:
     """Roughly the bytes that `value` holds on to."""
-    if isinstance(value, str | int | float | None):
-        return 64
+    if isinstance(value, int | float | None):
+        return 32
+    if isinstance(value, str):
+        return 64 + len(value)
     if isinstance(value, np.ndarray):
         return value.nbytes + 128
     if isinstance(value, pd.DataFrame):
         return int(value.memory_usage().sum())
-    if hasattr(value, "to_plotly_json"):
-        return 200_000
+    if hasattr(value, "model_"):
+        cloudpickle.dump(value.model_, counter := _ByteCounter())
+        return counter.size
     if isinstance(value, list) and len(value) > 100:
         return 32 * len(value)
     if sparse.issparse(value):
         return 12 * value.nnz
-    if dataclasses.is_dataclass(value) or isinstance(value, dict) or hasattr(value, "model_"):
+    if dataclasses.is_dataclass(value) or isinstance(value, dict):
         value = tuple((value if isinstance(value, dict) else vars(value)).values())
     if isinstance(value, tuple | list):
         return 256 + sum(map(size_of, value))
@@ -129,8 +140,9 @@ class Memo:
 
 # Separate pools, so that bulky matrices that are cheap to rebuild never push out fitted scores.
 results = Pool(0.06, 2000)
-matrices = Pool(0.15, 900)
+matrices = Pool(0.1, 900)
 resamplings = Pool(0.03, 48)
+POOLS = (results, matrices, resamplings)
 
 
 def release_departed() -> None:
@@ -140,16 +152,16 @@ def release_departed() -> None:
             token = _departed.popleft()
         except IndexError:
             return
-        for pool in (results, matrices, resamplings):
+        for pool in POOLS:
             with pool.condition:
                 for key in [key for key in pool.entries if key[0] == token]:
                     del pool.entries[key]
 
 
-def _drop_matrices() -> None:
+def clear(*pools: Pool) -> None:
+    """Drop what those pools keep, and give the memory back."""
     release_departed()
-    with matrices.condition:
-        matrices.entries.clear()
-
-
-RECLAIMERS.append(_drop_matrices)
+    for pool in pools:
+        with pool.condition:
+            pool.entries.clear()
+    give_back()

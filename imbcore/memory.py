@@ -1,23 +1,16 @@
-"""How much memory this host really has, and refusing work that would not fit in it."""
+"""How much memory this host really has, and giving back what is free."""
 
 import ctypes
-import gc
 import os
 import platform
-from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
 import psutil
 import pyarrow
 
-from imbcore.errors import ImbcoreError
-
 MB = 2**20
 CGROUPS, OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
-
-
-RECLAIMERS: list[Callable[[], None]] = []  # each drops what is kept only to save time
 
 
 @cache
@@ -41,28 +34,13 @@ def memory_limit() -> int:
     return min(limits)
 
 
-def free_memory() -> int:
-    """Bytes that new work may take, with a tenth of the limit kept back for other visitors."""
-    return max(0, int(0.9 * memory_limit()) - psutil.Process().memory_info().rss)
+def usable_memory() -> int:
+    """The limit, less a margin for what is allocated between two measurements."""
+    return int(0.92 * memory_limit())
 
 
-def reclaim() -> None:
-    """Give back what is not in use. Allocators keep freed memory, which would count against new work."""
-    gc.collect()
-    for drop in RECLAIMERS:
-        drop()
+def give_back() -> None:
+    """Allocators keep freed memory, which would count against new work."""
     pyarrow.default_memory_pool().release_unused()
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).malloc_trim(0)
-
-
-def require_memory(needed: float, what: str, advice: str) -> None:
-    """Refuse `what` if its `needed` bytes would not fit. Small work is always let through."""
-    if needed <= 16 * MB or needed <= free_memory():
-        return
-    reclaim()
-    if needed > (free := free_memory()):
-        raise ImbcoreError(
-            f"{what} needs about {needed / MB:,.0f} MB of memory, and this host has {free / MB:,.0f} MB "
-            f"to spare. {advice}, or run the app on a computer with more memory."
-        )

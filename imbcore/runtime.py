@@ -1,4 +1,4 @@
-"""Running fits side by side, within bounds, so that they can be watched and abandoned."""
+"""Running fits side by side, so that they can be watched and abandoned."""
 
 import math
 import threading
@@ -10,27 +10,37 @@ from functools import cache
 from typing import Any, TypeVar
 
 import joblib
+from sklearn import config_context
 from threadpoolctl import ThreadpoolController
 
 T = TypeVar("T")
 
 CORES = joblib.cpu_count()
-LONG_SECONDS = 3
 TINY_SECONDS = 0.007  # jobs this short are mostly Python, and threads would only fight over its lock
-# Long jobs queue apart from short ones, so one visitor's long job never holds up the others' clicks.
-_LANES = {long: threading.Semaphore(CORES) for long in (False, True)}
+WORKING_MB = 32  # for scikit-learn's blocks of distances, which by default may take 1,024
 
 
 class Abandoned(Exception):
     """The watcher no longer wants the result."""
 
 
-@dataclass
+@dataclass(eq=False)
 class Watch:
-    """Shared between work and whoever waits for it. Set `stopped` to end the work at its next checkpoint."""
+    """Shared between work and whoever waits for it. Set `stopped` to end the work at its next checkpoint.
+
+    With `send`, work that can be long or large goes there instead, where it can be ended at any time.
+    """
 
     done: float = 0.0
     stopped: bool = False
+    send: Callable[[Callable[[], Any], "Watch"], Any] | None = None
+    has_left: Callable[[], bool] = bool
+    seconds: float = 0.0  # that workers have spent on it
+    is_large: bool = False  # it has run short of memory
+
+    @property
+    def is_unwanted(self) -> bool:
+        return self.stopped or self.has_left()
 
     def __reduce__(self) -> tuple[type, tuple[()]]:
         return Watch, ()  # A worker on another machine cannot be watched.
@@ -57,7 +67,7 @@ def checkpoint(done: float | None = None) -> None:
     """A place where work may be abandoned, optionally with the share of it that is done."""
     if (watch := _watch.get()) is None:
         return
-    if watch.stopped:
+    if watch.is_unwanted:
         raise Abandoned
     if done is not None:
         watch.done = done
@@ -93,16 +103,18 @@ class _SingleThreadedBlas:
 single_threaded_blas = _SingleThreadedBlas()
 
 
-@contextmanager
-def in_lane(long: bool) -> Iterator[None]:
-    """Wait for a free core."""
-    with _LANES[long], _thread_pools("openmp").limit(limits=1):
+def compute(job: Callable[[], T], is_quick: bool = False) -> T:
+    """The job's result. Where a server has workers, one of them runs it unless it is known to be quick and small."""
+    checkpoint()
+    if (watch := _watch.get()) and watch.send and not is_quick:
+        return watch.send(job, watch)
+    with _thread_pools("openmp").limit(limits=1), config_context(working_memory=WORKING_MB), _setting(_working, True):
+        return job()
+
+
+def _work(job: Callable[[], T], watch: Watch | None) -> T:
+    with watching(watch), _setting(_working, True):
         checkpoint()
-        yield
-
-
-def _work(job: Callable[[], T], watch: Watch | None, long: bool) -> T:
-    with watching(watch), in_lane(long), _setting(_working, True):
         return job()
 
 
@@ -111,7 +123,7 @@ def in_parallel(jobs: Sequence[Callable[[], T]], seconds: float = math.inf) -> G
 
     They run on threads, or on the joblib back end that is configured.
     """
-    if _working.get():  # Already inside a job, which holds a place in its lane.
+    if _working.get():  # Already inside a job.
         for job in jobs:
             checkpoint()
             yield job()
@@ -122,7 +134,7 @@ def in_parallel(jobs: Sequence[Callable[[], T]], seconds: float = math.inf) -> G
     worth_threads = len(jobs) > 1 and seconds > TINY_SECONDS * len(jobs)
     parallel = joblib.Parallel(-1 if worth_threads else None, prefer="threads", return_as="generator", batch_size=1)
     with single_threaded_blas:
-        results = parallel(joblib.delayed(_work)(job, watch, seconds > LONG_SECONDS) for job in jobs)
+        results = parallel(joblib.delayed(_work)(job, watch) for job in jobs)
         try:
             for finished, result in enumerate(results, start=1):
                 checkpoint(finished / len(jobs))

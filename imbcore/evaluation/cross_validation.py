@@ -9,7 +9,7 @@ from itertools import groupby, islice
 
 import numpy as np
 
-from imbcore.cache import Memo, matrices, resamplings, results
+from imbcore.cache import Memo, matrices, resamplings, results, size_of
 from imbcore.data.splitters import Split
 from imbcore.data.task import Task, schema_of
 from imbcore.data.validation import Validation
@@ -17,21 +17,38 @@ from imbcore.errors import ImbcoreError, first_sentence
 from imbcore.evaluation.runs import Fold, Run
 from imbcore.evaluation.splits import Plan, resolve_plan, splits
 from imbcore.evaluation.time_estimates import expected_seconds
+from imbcore.memory import MB
 from imbcore.metrics import shift_odds
-from imbcore.runtime import in_parallel
+from imbcore.runtime import compute, in_parallel
 from imbcore.techniques.own_scores import column_scores
 from imbcore.techniques.pipeline import Balance, ImbalancedClassifier, fit_each, trains_together
-from imbcore.techniques.preprocessing import Coded, Coder
+from imbcore.techniques.preprocessing import MOST_LEVELS, Coded, Coder
 from imbcore.techniques.recipe import Recipe, make_pipeline, member_recipe, preprocessing_of
 from imbcore.techniques.training_set import TrainingSet
 from imbcore.values import read_only
 
 Job = Callable[[], tuple[Fold, ...] | ImbcoreError]
+QUICK_CELLS, QUICK_SECONDS = 500_000, 0.2
 
 
 @matrices
 def coded_rows(task: Task) -> tuple[Coder, Coded]:
-    return Coder.of(schema_of(task), task.frame, preprocessing_of(task))
+    is_quick = not task.columns_of("text") or (size_of(task.frame) < MB and not task.choices.lemmatise)
+    return compute(partial(Coder.of, schema_of(task), task.frame, preprocessing_of(task)), is_quick)
+
+
+def is_quick(task: Task, recipe: Recipe) -> bool:
+    """Whether a fit is sure to be short and small, and so need not go where it can be killed.
+
+    That takes a small table, and a plain linear model with no options, since an option can make any fit endless.
+    """
+    if recipe.model not in ("logistic", "dummy") or recipe.model_options or recipe.sampler_options or recipe.grow:
+        return False
+    coder, coded = coded_rows(task)
+    width = coded.numbers.shape[1] + sum(min(len(levels), MOST_LEVELS) for levels in coder.levels.values())
+    cells = (len(task.y) * width + sum(words.nnz for words in coded.words)) * (len(task.classes) - 1)
+    is_pairwise = recipe.sampler != "none" and not (coder.numbers or coder.dates or coder.vocabularies)
+    return cells <= QUICK_CELLS and not is_pairwise and expected_seconds(task, [recipe], Validation()) <= QUICK_SECONDS
 
 
 def training_set(task: Task, split: Split) -> TrainingSet:
@@ -46,6 +63,8 @@ def explain_failure(recipe: Recipe) -> Iterator[None]:
         yield
     except ImbcoreError:
         raise
+    except MemoryError as error:
+        raise ImbcoreError("This needs more memory than is free. Use a sample, or another recipe.") from error
     except ValueError as error:
         entry, said = recipe.model_entry, first_sentence(error)
         raise ImbcoreError(f"{entry.label} cannot work on these rows ({said}). {entry.advice}") from error
@@ -62,6 +81,7 @@ class FoldJob:
     pipeline: ImbalancedClassifier
     sets: tuple[TrainingSet, ...]
     memo: Memo
+    is_quick: bool
 
     def __call__(self) -> tuple[Fold, ...] | ImbcoreError:
         try:
@@ -75,14 +95,21 @@ class FoldJob:
 
     def _fit(self) -> tuple[Fold, ...]:
         recipe = self.recipe
-        if recipe.weights == "balanced" and not recipe.tune and recipe.calibration == "none" and len(self.sets) == 1:
-            rows = self.sets[0].resample(recipe.sampling)  # held, so that the fit finds them however large
-            if not np.ptp(np.bincount(rows.y)):  # Equal classes get equal weights, so this is the unweighted fit.
-                unweighted = copy(self.pipeline).set_params(weights=None)
-                return replace(self, recipe=replace(recipe, weights=None), pipeline=unweighted).folds()
-        if recipe.members and not recipe.tune and recipe.calibration == "none" and not self.sets[0].coder.vocabularies:
+        is_one_fit = not recipe.tune and recipe.calibration == "none" and len(self.sets) == 1
+        may_be_equal = is_one_fit and recipe.weights == "balanced" and recipe.sampler != "none"
+        if may_be_equal and compute(self._has_equal_classes, self.is_quick):  # Their weights are then all 1.
+            unweighted = copy(self.pipeline).set_params(weights=None)
+            return replace(self, recipe=replace(recipe, weights=None), pipeline=unweighted).folds()
+        if is_one_fit and recipe.members and not self.sets[0].coder.vocabularies:
             return (self._blend(),)
-        return tuple(Fold.of(recipe, *pair) for pair in zip(fit_each(self.pipeline, self.sets), self.sets, strict=True))
+        return compute(self._fit_and_score, self.is_quick)
+
+    def _has_equal_classes(self) -> bool:
+        return not np.ptp(np.bincount(self.sets[0].resample(self.recipe.sampling).y))
+
+    def _fit_and_score(self) -> tuple[Fold, ...]:
+        pairs = zip(fit_each(self.pipeline, self.sets), self.sets, strict=True)
+        return tuple(Fold.of(self.recipe, *pair) for pair in pairs)
 
     def _blend(self) -> Fold:
         """Its members see the same rows as they do alone, so their fits are shared."""
@@ -111,10 +138,10 @@ def _given_folds(task: Task, recipe: Recipe, column: str, cuts: Sequence[Split])
 
 def fold_jobs(task: Task, recipe: Recipe, cuts: Sequence[Split]) -> list[FoldJob]:
     """A job for each fold, or for each repeat if the model trains its folds together."""
-    pipeline = make_pipeline(task, recipe, cuts[0].plan)
+    pipeline, quick = make_pipeline(task, recipe, cuts[0].plan), is_quick(task, recipe)
     batches = groupby(cuts, lambda cut: cut.repeat if trains_together(pipeline.model) else cut)
     sets = (tuple(training_set(task, cut) for cut in batch) for _, batch in batches)
-    return [FoldJob(recipe, pipeline, each, results.memo(task)) for each in sets]
+    return [FoldJob(recipe, pipeline, each, results.memo(task), quick) for each in sets]
 
 
 def score_all(

@@ -3,31 +3,36 @@
 from copy import deepcopy
 from functools import partial
 
+import pandas as pd
+
 from imbcore.cache import results
 from imbcore.data.labels import find_column
 from imbcore.data.splitters import Splitter
 from imbcore.data.task import Task
 from imbcore.data.validation import Validation
 from imbcore.errors import ImbcoreError
-from imbcore.evaluation.cross_validation import explain_failure, training_set
+from imbcore.evaluation.cross_validation import explain_failure, is_quick, training_set
 from imbcore.evaluation.splits import Plan, resolve_plan
-from imbcore.evaluation.time_estimates import expected_seconds
 from imbcore.metrics import Curve
-from imbcore.runtime import in_parallel
+from imbcore.runtime import compute
 from imbcore.techniques.goals import Goal
 from imbcore.techniques.own_scores import column_scores
 from imbcore.techniques.pipeline import ImbalancedClassifier, fit_each
 from imbcore.techniques.recipe import Recipe, make_pipeline
+from imbcore.values import Array
 
 
 @results
 def fit_whole(task: Task, recipe: Recipe, plan: Validation) -> ImbalancedClassifier:
     """Shared between callers, so it must not be changed."""
     pipeline, training = make_pipeline(task, recipe, plan), training_set(task, task.splitter.whole(plan))
-    seconds = expected_seconds(task, [recipe], Validation(kind="split"))
     with explain_failure(recipe):
-        ((fitted,),) = in_parallel([partial(fit_each, pipeline, [training])], seconds)
+        (fitted,) = compute(partial(fit_each, pipeline, [training]), is_quick(task, recipe))
     return pipeline.adopt(fitted).remember_rows(task.frame)
+
+
+def _score_rows(model: ImbalancedClassifier, rows: pd.DataFrame) -> Array:
+    return model.score_coded(model.encoder_.coder.code(rows))
 
 
 def deploy(task: Task, recipe: Recipe, plan: Plan = None, threshold: float = 0.5) -> ImbalancedClassifier:
@@ -79,6 +84,6 @@ def final_curve(task: Task, recipe: Recipe, plan: Plan = None, goal: Goal | None
     else:
         model = fit_whole(task, recipe, resolve_plan(task, plan).once)
         with explain_failure(recipe):
-            scores = model.score_coded(model.encoder_.coder.code(final.frame))[:, task.positive_code]
+            scores = compute(partial(_score_rows, model, final.frame))[:, task.positive_code]
     costs = goal.row_costs(Splitter(final.frame, final.y, task.labels, None)) if goal else None
     return Curve.of(scores, actual, costs, task.final_odds_factor, direction)

@@ -11,15 +11,15 @@ from imbcore.data.splitters import Split
 from imbcore.data.task import Task
 from imbcore.data.validation import Validation
 from imbcore.errors import ImbcoreError
-from imbcore.evaluation.cross_validation import coded_rows, explain_failure, training_set
+from imbcore.evaluation.cross_validation import coded_rows, explain_failure, is_quick, training_set
 from imbcore.evaluation.deployment import fit_whole
 from imbcore.evaluation.significance import Estimate
 from imbcore.evaluation.splits import Plan, resolve_plan, splits
 from imbcore.evaluation.time_estimates import expected_seconds
 from imbcore.metrics import Curve
-from imbcore.runtime import checkpoint, in_parallel
+from imbcore.runtime import checkpoint, compute, in_parallel
 from imbcore.techniques.pipeline import ImbalancedClassifier, fit_each
-from imbcore.techniques.preprocessing import as_levels
+from imbcore.techniques.preprocessing import Coded, as_levels
 from imbcore.techniques.recipe import Recipe, make_pipeline
 from imbcore.techniques.training_set import TrainingSet
 from imbcore.values import Array
@@ -56,6 +56,7 @@ def _importance(task: Task, recipe: Recipe, plan: Validation) -> pd.DataFrame:
         raise ImbcoreError(f"No fold holds both {task.positive_name} and {task.negative_name}. Use fewer folds.")
     pipeline, columns = make_pipeline(task, recipe, plan), task.features
     jobs = [partial(_losses, pipeline, training_set(task, cut), columns, len(cuts) == 1) for cut in cuts]
+    jobs = [partial(compute, job, is_quick(task, recipe)) for job in jobs]
     with explain_failure(recipe):
         losses = np.vstack(list(in_parallel(jobs, 0.2 + 2 * expected_seconds(task, [recipe], plan))))
     sizes = len(cuts[0].test) / len(cuts[0].train)
@@ -88,7 +89,7 @@ def importance(task: Task, recipe: Recipe | None = None, plan: Plan = None) -> p
 @results
 def partial_dependence(task: Task, recipe: Recipe, plan: Validation, column: str) -> pd.DataFrame:
     """The mean "score" of up to 1,000 rows when all are given one "value" of the column."""
-    model, (coder, coded) = fit_whole(task, recipe, plan.once), coded_rows(task)
+    model, (_, coded) = fit_whole(task, recipe, plan.once), coded_rows(task)
     values = task.frame[name := find_column(task.frame, column)].reset_index(drop=True)
     if task.kinds[name] == "category":
         values = as_levels(values)
@@ -97,6 +98,11 @@ def partial_dependence(task: Task, recipe: Recipe, plan: Validation, column: str
         ordered = values.dropna().sort_values()
         donors = ordered.iloc[(np.linspace(0.02, 0.98, 20) * len(ordered)).astype(int)].drop_duplicates()
     rows = coded.take(np.random.default_rng(0).permutation(len(values))[:1000])
-    changed = (coder.swap_column(rows, name, coded.take(np.full(len(rows.levels), at))) for at in donors.index)
-    scores = [model.score_coded(it)[:, task.positive_code].mean() for it in changed]
-    return pd.DataFrame({"value": donors.to_numpy(), "score": scores})
+    job = partial(_mean_scores, model, rows, name, coded.take(donors.index.to_numpy()))
+    return pd.DataFrame({"value": donors.to_numpy(), "score": compute(job, is_quick(task, recipe))})
+
+
+def _mean_scores(model: ImbalancedClassifier, rows: Coded, name: str, donors: Coded) -> list[float]:
+    each = (donors.take(np.full(len(rows.levels), at)) for at in range(len(donors.levels)))
+    changed = (model.encoder_.coder.swap_column(rows, name, it) for it in each)
+    return [model.score_coded(it)[:, model.classes.positive].mean() for it in changed]

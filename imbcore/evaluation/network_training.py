@@ -13,12 +13,11 @@ import pandas as pd
 from imbcore.cache import results
 from imbcore.data.task import Task
 from imbcore.data.validation import Validation
-from imbcore.errors import ImbcoreError
 from imbcore.evaluation.cross_validation import FoldJob, fold_jobs
 from imbcore.evaluation.runs import Fold, curve_of
 from imbcore.evaluation.splits import splits
 from imbcore.metrics import OVER_ALL_THRESHOLDS, Curve
-from imbcore.runtime import checkpoint, in_lane, in_parallel, single_threaded_blas
+from imbcore.runtime import checkpoint, compute, in_parallel, single_threaded_blas
 from imbcore.techniques.models import MODELS
 from imbcore.techniques.pipeline import start_training
 from imbcore.techniques.recipe import Recipe
@@ -69,49 +68,59 @@ class Training:
         return bool(recent["val_loss"] > 1.03 * lowest["val_loss"] and recent["loss"] < lowest["loss"])
 
 
+class EpochLoop:
+    """One network in training. A copy that has not begun goes through the very same epochs."""
+
+    def __init__(self, job: FoldJob) -> None:
+        self.job, self.epoch = job, 0
+
+    def advance(self, past: int) -> tuple[pd.DataFrame, tuple[int, int, int | None], Fold]:
+        """Train for a moment, and beyond that epoch. Gives the history, its marks, and the held-out scores."""
+        rows, deadline = self.job.sets[0], time.monotonic() + SECONDS_BETWEEN_VIEWS
+        if not self.epoch:
+            self.fitted = self.job.pipeline.tuned(rows)
+            self.epochs = start_training([self.fitted], [rows], validate=True)
+        self.epoch = 0
+        for epoch in self.epochs:
+            network = self.fitted.model_
+            if epoch > past and time.monotonic() > deadline and epoch < network.epochs and not network.stopped_epoch_:
+                self.epoch = epoch
+                break
+        else:
+            self.fitted.calibrate(rows)
+        network = self.fitted.model_
+        history = pd.DataFrame(map(vars, network.history_), pd.RangeIndex(1, len(network.history_) + 1))
+        marks = (network.epochs, network.best_epoch_, network.stopped_epoch_)
+        return history, marks, Fold.of(self.job.recipe, self.fitted, rows)
+
+
 class Trainer:
     """Trains on the plan's first fold. After a stop, `run` goes on from the epoch that it had reached."""
 
     def __init__(self, task: Task, recipe: Recipe, plan: Validation) -> None:
-        self.task, self.key, self.lock = task, ("training", recipe, plan.once), threading.Lock()
-        self.recipe, self.plan = recipe, plan.once
-        self.epochs: Iterator[int] | None = None
+        self.task, self.recipe, self.plan, self.lock = task, recipe, plan.once, threading.Lock()
+        self.first = splits(task, self.plan)[:1]
+        self.loop, self.reached = EpochLoop(*fold_jobs(task, recipe, self.first)), 0
 
     def run(self) -> Iterator[Training]:
         """The state so far, a few times a second and at the end."""
-        with self.lock:
-            if results.find(self.task, self.key) is None:
-                with in_lane(long=True), single_threaded_blas:
-                    yield from self._train()
-        yield results.find(self.task, self.key) or self._so_far()
-
-    def _train(self) -> Iterator[Training]:
-        if self.epochs is None:
-            first = splits(self.task, self.plan)[:1]
-            (job,) = fold_jobs(self.task, self.recipe, first)
-            self.baseline = curve_of(self.task, fold_jobs(self.task, Recipe(), first)[0].folds())
-            self.rows, self.fitted = job.sets[0], job.pipeline.tuned(job.sets[0])
-            watched = self.rows.hold_out().held_out()[1]
-            self.majority = np.bincount(watched).max() / len(watched)
-            self.epochs = start_training([self.fitted], [self.rows], validate=True)
-        shown = time.monotonic()
-        try:
-            for epoch in self.epochs:
-                checkpoint(epoch / self.fitted.model_.epochs)
-                if time.monotonic() - shown > SECONDS_BETWEEN_VIEWS:
-                    shown = time.monotonic()
-                    yield self._so_far()
-        except ImbcoreError:
-            self.epochs = None
-            raise
-        self.fitted.calibrate(self.rows)
-        results.keep(self.task, self.key, self._so_far())
-
-    def _so_far(self) -> Training:
-        network, fold = self.fitted.model_, Fold.of(self.recipe, self.fitted, self.rows)
-        history = pd.DataFrame(map(vars, network.history_), pd.RangeIndex(1, len(network.history_) + 1))
-        marks = (network.epochs, network.best_epoch_, network.stopped_epoch_)
-        return Training(self.recipe, history, *marks, self.majority, curve_of(self.task, [fold]), self.baseline, fold)
+        if known := results.find(self.task, key := ("training", self.recipe, self.plan)):
+            yield known
+            return
+        baseline = curve_of(self.task, fold_jobs(self.task, Recipe(), self.first)[0].folds())
+        watched = self.task.y[self.loop.job.sets[0].hold_out().split.test]
+        majority = np.bincount(watched).max() / len(watched)
+        with self.lock, single_threaded_blas:
+            while not (known := results.find(self.task, key)):
+                history, marks, fold = compute(partial(self.loop.advance, self.reached))
+                so_far = Training(self.recipe, history, *marks, majority, curve_of(self.task, [fold]), baseline, fold)
+                self.reached = len(history)
+                if so_far.is_complete:
+                    known = results.keep(self.task, key, so_far)
+                    break
+                yield so_far
+                checkpoint(self.reached / so_far.epochs)
+        yield known
 
 
 @dataclass(frozen=True)
@@ -167,7 +176,7 @@ def grid_search(task: Task, recipe: Recipe, grid: NetworkGrid, plan: Validation)
         return
     by_repeat, rows = [fold_jobs(task, it, splits(task, plan)) for it in grid.recipes(recipe)], []
     jobs = [replace(each[0], sets=tuple(part for job in each for part in job.sets)) for each in by_repeat]
-    for new in in_parallel([partial(_score_at_epochs, job, grid.epochs) for job in jobs]):
+    for new in in_parallel([partial(compute, partial(_score_at_epochs, job, grid.epochs)) for job in jobs]):
         rows += new
         yield pd.DataFrame(rows)
     results.keep(task, key, pd.DataFrame(rows))

@@ -13,10 +13,9 @@ from imbcore.data.labels import match_labels
 from imbcore.data.task import Task
 from imbcore.data.validation import Validation
 from imbcore.errors import ImbcoreError
-from imbcore.evaluation.cross_validation import explain_failure, training_set
+from imbcore.evaluation.cross_validation import explain_failure, is_quick, training_set
 from imbcore.evaluation.deployment import fit_whole
-from imbcore.evaluation.time_estimates import expected_seconds
-from imbcore.runtime import in_parallel
+from imbcore.runtime import compute
 from imbcore.techniques.fast_samplers import nearest_other
 from imbcore.techniques.preprocessing import OTHER, as_levels, dense, stack
 from imbcore.techniques.recipe import Recipe, check_sampling, make_pipeline
@@ -33,10 +32,8 @@ def whole_table(task: Task, seed: int = 0) -> TrainingSet:
     return training_set(task, task.splitter.whole(Validation(seed=seed)))
 
 
-def _resampled(task: Task, sampling: Sampling, seed: int) -> Resampled:
-    seconds = expected_seconds(task, [Recipe(sampling.sampler)], Validation(kind="split"))
-    (result,) = in_parallel([partial(whole_table(task, seed).resample, sampling)], seconds)
-    return result
+def _is_quick(task: Task, sampling: Sampling) -> bool:
+    return is_quick(task, Recipe(sampling.sampler, grow=sampling.grow, sampler_options=sampling.options))
 
 
 def _lineage(task: Task, result: Resampled) -> pd.DataFrame:
@@ -74,13 +71,14 @@ def fix_tuning(task: Task, recipe: Recipe, plan: Validation) -> Recipe:
         return recipe
     choose = partial(make_pipeline(task, recipe, plan).tuned, training_set(task, task.splitter.whole(plan)))
     with explain_failure(recipe):
-        (fixed,) = in_parallel([choose])
+        fixed = compute(choose)
     return recipe.at(recipe.tune, fixed.best_value_ or 1)
 
 
 def source_rows(task: Task, sampling: Sampling, seed: int = 0) -> pd.Series:
     """For each row that `resample` gives, its position in the table; missing for a synthetic row."""
-    at = _lineage(task, _resampled(task, sampling, seed))["at"].to_numpy()
+    result = compute(partial(whole_table(task, seed).resample, sampling), _is_quick(task, sampling))
+    at = _lineage(task, result)["at"].to_numpy()
     return pd.Series(task.frame.index, dtype="Int64", name="row").reindex(at).reset_index(drop=True)
 
 
@@ -101,7 +99,11 @@ def resample(task: Task, recipe: Recipe, seed: int = 0) -> pd.DataFrame:
     """
     check_sampling(recipe.sampling, task)
     recipe = fix_tuning(task, recipe, replace(task.validation, seed=seed))
-    result = _resampled(task, recipe.sampling, seed)
+    return compute(partial(_resampled_frame, task, recipe.sampling, seed), _is_quick(task, recipe.sampling))
+
+
+def _resampled_frame(task: Task, sampling: Sampling, seed: int) -> pd.DataFrame:
+    result = whole_table(task, seed).resample(sampling)
     lineage = _lineage(task, result)
     frame = _in_original_units(task, result, lineage["at"].to_numpy(), seed)
     frame[task.target] = pd.Index(task.classes).take(lineage["label"])
@@ -138,7 +140,11 @@ def _projection(task: Task, seed: int) -> PCA | None:
 def picture(task: Task, sampling: Sampling, axes: tuple[str, str] | None, seed: int = 0) -> Picture:
     """On two of the task's columns, or with `axes=None` on principal components of the original rows."""
     check_sampling(sampling, task)
-    start, result = (_resampled(task, it, seed) for it in (sampling.before or Sampling(), sampling))
+    return compute(partial(_picture, task, sampling, axes, seed), _is_quick(task, sampling))
+
+
+def _picture(task: Task, sampling: Sampling, axes: tuple[str, str] | None, seed: int) -> Picture:
+    start, result = (whole_table(task, seed).resample(it) for it in (sampling.before or Sampling(), sampling))
     _, X = whole_table(task, seed).encode()
     everything = X if result.made is None else stack([X, result.made])
     lineage = _lineage(task, result)
@@ -205,5 +211,6 @@ def score_grid(task: Task, recipe: Recipe, plan: Validation, axes: tuple[str, st
     ends = ((task.frame[name].min(), task.frame[name].max()) for name in axes)
     xs, ys = (np.linspace(low - (high - low) / 20, high + (high - low) / 20, 80) for low, high in ends)
     grid = pd.DataFrame({name: values.ravel() for name, values in zip(axes, np.meshgrid(xs, ys), strict=True)})
-    scores = fit_whole(task, recipe, plan.once).predict_proba(grid)[:, task.positive_code]
+    job = partial(fit_whole(task, recipe, plan.once).predict_proba, grid)
+    scores = compute(job, is_quick(task, recipe))[:, task.positive_code]
     return (xs, ys, scores.reshape(len(ys), len(xs)))

@@ -16,10 +16,10 @@ from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any, get_args
 
-from imbcore.data.reading.limits import ADVICE, MAX_ROWS, check_file_size
+from imbcore.data.reading.limits import MAX_ROWS, check_file_size
 from imbcore.errors import ImbcoreError
 from imbcore.export.log import Event, EventKind, Log
-from imbcore.memory import MB, require_memory
+from imbcore.memory import MB
 
 FORMAT = 1
 ROLES = ("table", "final", "to_score")
@@ -72,7 +72,6 @@ def read_project(data: bytes) -> Project:
         def read(name: str) -> bytes:
             check_file_size(size := archive.getinfo(name).file_size)
             _require(name != MANIFEST or size <= LARGEST_MANIFEST)
-            require_memory(size * (20 if name == MANIFEST else 2), "Opening this project", ADVICE)
             return archive.open(name).read(size)
 
         manifest = json.loads(read(MANIFEST))

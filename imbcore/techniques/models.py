@@ -118,7 +118,7 @@ NETWORK_OPTIONS = (
 )
 
 
-SMALL_TREES = {"max_leaf_nodes": 16, "max_bins": 127, "min_samples_leaf": 10}
+SMALL_TREES: dict[str, Any] = {"max_leaf_nodes": 16, "max_bins": 127, "min_samples_leaf": 10}
 SMALL_TREES |= {"max_features": 0.5, "early_stopping": False}
 
 _ENTRIES = (

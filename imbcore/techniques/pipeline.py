@@ -22,7 +22,6 @@ from imbcore.data.table import Table
 from imbcore.data.target import Classes
 from imbcore.data.validation import Validation
 from imbcore.errors import ImbcoreError
-from imbcore.memory import require_memory
 from imbcore.metrics import MACRO, METRICS, Curve, macro_score, shift_odds
 from imbcore.runtime import checkpoint
 from imbcore.techniques.calibration import LearnedCalibration, PriorCorrection
@@ -249,8 +248,6 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
         if layout.words and not get_tags(self.model_).input_tags.sparse:
             commonest = np.argsort(-X[:, layout.first_word :].getnnz(axis=0), kind="stable")[:MOST_DENSE_WORDS]
             self.dense_columns_ = np.concatenate([np.arange(layout.first_word), layout.first_word + np.sort(commonest)])
-        width = layout.first_word if self.dense_columns_ is None else len(self.dense_columns_)
-        require_memory((20 * width + _tree_bytes(self.model_)) * len(resampled.y), "This model", "Use a sample")
         return Rows(self._for_model(resampled.matrix(X)), resampled.y, None if (weights == 1).all() else weights)
 
     def validation_rows(self, training: TrainingSet) -> Rows:
@@ -302,12 +299,6 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
             raise ValueError("its scores are not numbers")
         scores = np.clip(self.calibrator_(scores) if self.calibrator_ else scores, 0, 1)
         return shift_odds(scores, self.classes.positive, self.odds_factor)
-
-
-def _tree_bytes(model: Any) -> float:
-    """What a forest may hold for each training row: a full tree has a node for every few rows."""
-    is_full = getattr(model, "max_depth", 1) is None and isinstance(getattr(model, "n_estimators", None), int)
-    return 12 * model.n_estimators / max(1, getattr(model, "min_samples_leaf", 1)) if is_full else 0
 
 
 def trains_together(model: Any) -> bool:

@@ -18,7 +18,6 @@ from sklearn.preprocessing import normalize
 from imbcore.data.labels import match_labels
 from imbcore.data.schema import Schema
 from imbcore.errors import ImbcoreError
-from imbcore.memory import require_memory
 from imbcore.techniques.words import count_words, weightiest_words
 from imbcore.values import Array, Matrix
 
@@ -199,7 +198,6 @@ class Encoder:
 
     def transform(self, coded: Coded) -> Matrix:
         rows, width = coded.numbers.shape
-        require_memory(16 * rows * self.layout.first_word, "This table", "Leave out columns or use a sample")
         X = np.zeros((rows, self.layout.first_word))
         np.subtract(self._filled(coded.numbers), self.means, out=X[:, :width])
         X[:, :width] /= self.scales

@@ -14,7 +14,6 @@ from scipy import sparse
 from imbcore.cache import Memo
 from imbcore.data.target import Classes
 from imbcore.errors import ImbcoreError, first_sentence
-from imbcore.memory import require_memory
 from imbcore.options import within
 from imbcore.techniques.fast_samplers import accelerate
 from imbcore.techniques.preprocessing import FeatureLayout, round_to_levels, stack
@@ -162,10 +161,6 @@ def apply_step(
     if not strategy:
         return replace(start, steps=(*start.steps, SamplerStep(sampling, None, bool(lone))))
 
-    if entry.action == "grows":
-        row_bytes = 24 * X.nnz / X.shape[0] if layout.words else 8 * X.shape[1]
-        needed = row_bytes * (2 * len(start.y) + 4 * sum(strategy.values()))
-        require_memory(needed, f"{entry.label} on this table", "Lower the amount or use a sample")
     context = SamplerContext(counts, strategy, layout, entry.settings(sampling.options), seed, bool(sampling.grow))
     sampler = entry.make(context)
     try:

@@ -8,7 +8,6 @@ from imblearn import over_sampling as over
 from imblearn import under_sampling as under
 from imblearn.base import BaseSampler
 
-from imbcore.memory import require_memory
 from imbcore.options import Option
 from imbcore.techniques.fast_samplers import CopyEvenly
 from imbcore.techniques.registry import Effort, Entry, seeded
@@ -36,10 +35,6 @@ class Sampler(Entry):
         return self.takes_factor or self.action == "cuts"
 
 
-def _pairwise(rows: int, others: int, name: str) -> None:
-    require_memory(24 * rows * others, f"{name} on this table", "Use another sampler or a sample")
-
-
 def _random_over(r: SamplerContext) -> BaseSampler:
     if r.options.get("jitter"):
         return over.RandomOverSampler(shrinkage=r.options["jitter"], **r.shared)
@@ -51,8 +46,6 @@ def _smote(r: SamplerContext) -> BaseSampler:
     if layout.words or not layout.has_categories:
         return over.SMOTE(**settings)
     if not layout.continuous:
-        most = max(r.counts[label] for label in r.strategy)
-        _pairwise(most, most, "SMOTE for categories")
         return over.SMOTEN(**settings)
     return over.SMOTENC(layout.code_columns, **settings)
 
@@ -61,15 +54,12 @@ def _kmeans_smote(r: SamplerContext) -> BaseSampler:
     # The library wants clusters that are half minority, which real tables seldom have. Above average will do.
     share = r.fewest_growing / sum(r.counts.values())
     clusters = max(1, min(r.options["clusters"], r.fewest_growing // (2 * r.options["k_neighbors"] + 2)))
-    _pairwise(r.fewest_growing, r.fewest_growing, "KMeans SMOTE")
     settings = r.shared | r.within_class()
     return over.KMeansSMOTE(kmeans_estimator=clusters, cluster_balance_threshold=share, **settings)
 
 
 def _near_miss(r: SamplerContext) -> BaseSampler:
     fewest = min(r.counts.values())
-    if r.options["version"] == 2:
-        _pairwise(max(r.counts.values()), fewest, "NearMiss 2")
     neighbours = r.neighbours("n_neighbors", fewest)
     return under.NearMiss(sampling_strategy=r.strategy, version=r.options["version"], **neighbours)
 

@@ -4,7 +4,6 @@ import threading
 import time
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from concurrent.futures import Future, wait
-from contextlib import suppress
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -13,8 +12,8 @@ from imbcore import Recipe, Run, Task, Validation, evaluate
 from imbcore.evaluation.cross_validation import finished_run
 from imbcore.evaluation.time_estimates import ASK_FIRST_SECONDS, expected_seconds, rows_within
 from imbcore.export.log import Event
-from imbcore.runtime import Abandoned, Watch, watching
-from pages.ui import state
+from imbcore.runtime import Watch, watching
+from pages.ui import server, state
 from pages.ui.navigation import frame
 from pages.ui.text import plain
 
@@ -23,7 +22,6 @@ T = TypeVar("T")
 QUIET_SECONDS = 0.5  # work that ends sooner shows no progress
 TICK_SECONDS = 0.15
 REDRAW_SECONDS = 0.6
-running: set[int] = set()  # every visitor's jobs, which background work waits for
 
 
 class Halt(Exception):
@@ -53,24 +51,22 @@ def follow(
         if draw is None or not stopped[label, key]:
             raise Halt
         return stopped[label, key][-1]
-    watch, finished = Watch(), Future[None]()
+    watch, finished = server.watch(), Future[None]()
 
     def work() -> None:
-        running.add(id(watch))
         try:
-            with watching(watch), suppress(Abandoned):
+            with watching(watch):
                 for step in steps():
                     reached[:] = [step]
             finished.set_result(None)
         except BaseException as error:
             finished.set_exception(error)
-        finally:
-            running.discard(id(watch))
 
     threading.Thread(target=work, daemon=True).start()
     try:
         if not wait([finished], QUIET_SECONDS).done:
-            _show_progress(label, (label, key), watch, finished, reached, draw)
+            with server.waiting():
+                _show_progress(label, (label, key), watch, finished, reached, draw)
     finally:
         watch.stopped = True
     finished.result()

@@ -65,10 +65,10 @@ def run() -> None:
         with st.empty():
             if "pages.ui.shell" not in sys.modules:
                 st.info("Starting up. Soon you can pick a resampler, drag the threshold and watch the errors move.")
-            from pages.ui import shell
+            from pages.ui import server, shell
 
             st.empty()
-        with shell.around_page(name):
+        with server.drawing(), shell.around_page(name):
             current.run()
     finally:
         _frame.reset(token)

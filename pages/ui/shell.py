@@ -1,7 +1,5 @@
 """The frame around every page: the address, messages, errors, and what the sidebar always ends with."""
 
-import gc
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -9,13 +7,11 @@ from functools import partial
 from typing import NoReturn
 
 import streamlit as st
-from cachetools import TTLCache, cached
 from streamlit.delta_generator import DeltaGenerator
 
 from imbcore import ImbcoreError, Recipe, Task, Validation, splits
 from imbcore.data.examples import RemoteFile, examples
 from imbcore.export.project import project_bytes
-from imbcore.runtime import single_threaded_blas
 from imbcore.summaries.decisions import describe_scaling
 from imbcore.summaries.tables import describe_advice, describe_left_out
 from imbcore.wording import class_rows, counted, percent
@@ -25,8 +21,6 @@ from pages.ui.jobs import Halt
 from pages.ui.navigation import frame
 from pages.ui.text import aside, plain
 from pages.ui.view import UPLOAD, Source
-
-single_threaded_blas.__enter__()  # A server never lifts it.
 
 LARGE_TYPE = """<style>
 @media (min-width: 769px) {
@@ -69,18 +63,11 @@ def around_page(name: str) -> Iterator[None]:
             about = "One file with the table, every setting, the final test set and the log. Open it on the Data page."
             downloads.button("Save project", "project.imbalance", about, partial(project_bytes, project))
     downloads.deliver()
-    _collect_garbage()
 
 
 def _show_messages() -> None:
     while state.get().messages:
         frame().messages.warning(plain(state.get().messages.pop(0)), icon=":material/warning:")
-
-
-@cached(TTLCache(1, ttl=60), condition=threading.Condition())
-def _collect_garbage() -> None:
-    """Frees departed visitors' tables, at most once a minute. After every click, it would slow a class down."""
-    gc.collect()
 
 
 @contextmanager

@@ -3,23 +3,26 @@
 import threading
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from operator import attrgetter
 from typing import Any
 
 import pandas as pd
 from cachetools import LRUCache, cached
 
-from imbcore import ImbcoreError, Table, Task, Validation, read_table, set_aside, splits, with_final_table
+from imbcore import ImbcoreError, Table, Task, Validation, set_aside, splits, with_final_table
 from imbcore.cache import size_of
 from imbcore.data.examples import examples
 from imbcore.data.final import with_rows_aside
 from imbcore.data.generated import Shape
 from imbcore.data.labels import find_column
+from imbcore.data.reading.files import read_cells
 from imbcore.data.task import make_task
 from imbcore.memory import memory_limit
+from imbcore.runtime import compute
 from imbcore.techniques.own_scores import column_scores
 from imbcore.techniques.weights import amounts, class_weights
-from pages.ui import links, state
+from pages.ui import links, server, state
 from pages.ui.state import Workspace
 from pages.ui.view import UPLOAD, Source, View
 
@@ -62,7 +65,10 @@ def table_of(source: Source, space: Workspace) -> Table:
         return _example_table(source.example, source.shape)
     if source.options not in space.tables:
         meanings = {} if source.example == UPLOAD else examples()[source.example].meanings
-        space.tables[source.options] = replace(read_table(file.contents, file.name, source.options), meanings=meanings)
+        table = compute(partial(read_cells, file.contents, file.name, source.options))
+        if not server.has_room_for(size_of(table.frame), server.WORKING_COPIES - 2):
+            raise server.no_room("this table")
+        space.tables[source.options] = replace(table, source=file.contents, meanings=meanings)
     return space.tables[source.options]
 
 
@@ -76,7 +82,7 @@ def task_of(source: Source, space: Workspace | None = None) -> Task:
             task = _build(table_of(source, space), source)
         else:  # It is read by the first table's options.
             second = Table(final.name, pd.DataFrame(), source=final.contents)
-            task = with_final_table(task_of(replace(source, final_file=False), space), second)
+            task = compute(partial(with_final_table, task_of(replace(source, final_file=False), space), second))
         space.tasks[source, final] = task
     return space.tasks[source, final]
 

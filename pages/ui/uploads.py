@@ -4,11 +4,13 @@ A file is tried in a workspace of its own, so one that cannot be used replaces n
 """
 
 from dataclasses import replace
+from functools import partial
 
 from imbcore import ImbcoreError, ReadOptions, Task, Validation, splits
 from imbcore.data.examples import RemoteFile, examples
 from imbcore.export.log import Event, Log
 from imbcore.export.project import File, Project, is_project, read_project
+from imbcore.runtime import compute
 from imbcore.wording import counted, listed
 from pages.ui import address, links, state, tables
 from pages.ui.state import Refused, Workspace
@@ -22,7 +24,7 @@ def take_table(file: File, options: ReadOptions | None = None, target: str | Non
     now, space = state.get(), Workspace({"table": file})
     try:
         if is_project(file.contents):
-            return open_project(read_project(file.contents))
+            return open_project(compute(partial(read_project, file.contents)))
         old = now.workspace_of(UPLOAD)
         if "table" not in old.files and options is None and (before := address.recall(file.digest)):
             view, space.log, space.answered = *before, True

@@ -9,7 +9,7 @@ import streamlit as st
 from imbcore.data.reading.limits import MAX_FILE_BYTES
 from imbcore.export.project import File
 from imbcore.memory import MB, memory_limit
-from pages.ui import state
+from pages.ui import server, state
 from pages.ui.state import update, view
 
 # Streamlit holds a whole upload before the app can judge it, and reading takes several times as much again.
@@ -52,7 +52,12 @@ def uploader(label: str, key: str, about: str, take: Callable[[File], None]) -> 
     def arrived() -> None:
         if file := st.session_state[own]:
             state.get().uploads += 1
-            take(File(file.name, file.getvalue()))
+            server.forget_upload(file.file_id)
+            if file.type == "refused":
+                state.notify(f"{file.name} was not taken. {server.no_room('this file')}")
+            else:
+                with server.drawing():
+                    take(File(file.name, file.getvalue()))
 
     own = f"{key} {state.get().uploads}" if state.get().uploads else key
     st.file_uploader(label, key=own, on_change=arrived, help=about, max_upload_size=MOST_UPLOAD_MB)

@@ -339,12 +339,6 @@ def test_a_stray_cell_in_a_sheets_far_corner_is_refused_before_loading():
         read_table(buffer.getvalue())
 
 
-def test_a_table_that_would_not_fit_in_memory_is_refused(monkeypatch):
-    monkeypatch.setenv("IMBCORE_MEMORY_MB", "1")
-    with pytest.raises(ImbcoreError, match="MB of memory"):
-        read_table(b"1,2,3,4\n" * 500_000)
-
-
 def test_damaged_files_give_a_tidy_table_or_a_message():
     rng = random.Random(0)
     pieces = [b'"', b",", b";", b"\n", b"\r", b"\t", b" ", b"'", b"\0", b"\xff", b"#", b"1/2/24", b"1,000", b"{"]

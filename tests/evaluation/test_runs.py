@@ -16,12 +16,11 @@ from sklearn.model_selection import RepeatedStratifiedKFold, TimeSeriesSplit
 from sklearn.tree import DecisionTreeClassifier
 
 import imbcore
-from imbcore import ImbcoreError, Recipe, Task, Validation, cache, memory
+from imbcore import ImbcoreError, Recipe, Task, Validation, cache
 from imbcore.evaluation import resampled_table
-from imbcore.evaluation.cross_validation import coded_rows
 from imbcore.evaluation.time_estimates import ASK_FIRST_SECONDS, expected_seconds, rows_within
 from imbcore.metrics import Curve
-from imbcore.runtime import CORES, Abandoned, Watch, checkpoint, in_parallel, watching
+from imbcore.runtime import Abandoned, Watch, checkpoint, in_parallel, watching
 from tests import tables
 
 S = {"random_state": 3}
@@ -214,14 +213,6 @@ def test_rows_too_many_for_the_cache_are_still_resampled_once(monkeypatch):
     assert not [key for key in cache.resamplings.entries.in_use if key[0] == task.token]
 
 
-def test_work_too_large_for_the_host_is_refused(monkeypatch):
-    task = Task.from_table(tables.numeric(20_000, 200, columns=30))
-    coded_rows(task)
-    monkeypatch.setenv("IMBCORE_MEMORY_MB", "100")
-    with pytest.raises(ImbcoreError, match="MB of memory"):
-        imbcore.evaluate(task, Recipe("smote"))
-
-
 def test_slow_work_is_foreseen_and_a_sample_keeps_the_prevalence():
     task, plan = Task.from_table(tables.numeric(100_000, 1000)), Validation()
     assert (
@@ -238,27 +229,3 @@ def test_a_final_set_is_never_empty():
     task = Task.from_table(tables.numeric().assign(day=[0] * 290 + [1] * 10), "label")
     with pytest.raises(ImbcoreError, match="more different values"):
         imbcore.set_aside(task, 0.2, Validation(kind="time", column="day"))
-
-
-def test_a_short_job_is_not_held_up_by_long_ones_on_every_core():
-    release, running = threading.Event(), threading.Semaphore(0)
-
-    def long_job():
-        running.release()
-        return release.wait(30)
-
-    hog = threading.Thread(target=lambda: list(in_parallel([long_job] * 2 * CORES)))
-    hog.start()
-    assert all(running.acquire(timeout=30) for _ in range(CORES))
-    assert list(in_parallel([release.is_set], seconds=0.1)) == [False]
-    release.set()
-    hog.join()
-
-
-def test_cached_matrices_make_way_before_work_is_refused(monkeypatch):
-    task = Task.from_table(tables.numeric())
-    imbcore.evaluate(task)
-    assert cache.matrices.entries
-    monkeypatch.setattr(memory, "free_memory", lambda: 0 if cache.matrices.entries else 2**40)
-    memory.require_memory(2**30, "This", "Use less")
-    assert not cache.matrices.entries

@@ -249,7 +249,6 @@ def test_divergence_names_the_mend_and_leaves_no_nan_in_the_curves(options):
     ("options", "message"),
     [
         ({"layers": (10_000, 10_000)}, "100,070,001 parameters.*smaller layers"),
-        ({"epochs": 10**9}, "hours. Use fewer epochs"),
         ({"layers": (8, 0)}, "layers must be whole numbers"),
         ({"batch_size": 2.5}, "batch size must be a whole number"),
         ({"rate": float("nan")}, "rate must be above 0"),
@@ -264,12 +263,6 @@ def test_divergence_names_the_mend_and_leaves_no_nan_in_the_curves(options):
 def test_absurd_settings_are_refused_with_advice(options, message):
     with pytest.raises(ImbcoreError, match=message):
         train(Network(**options), make_rows())
-
-
-def test_a_network_too_large_for_memory_is_refused(monkeypatch):
-    monkeypatch.setenv("IMBCORE_MEMORY_MB", "50")
-    with pytest.raises(ImbcoreError, match=r"MB of memory.*smaller layers"):
-        train(Network(layers=(1000, 1000)), make_rows())
 
 
 def test_the_default_ranks_framingham_patients_with_an_auc_of_at_least_70_percent(real_file):

@@ -177,5 +177,5 @@ class Screening:
                     splitter.split(plan)
                     self.validation = plan
                     return
-            more = f"That leaves too few rows of {self.classes.positive_name} to learn from, so scores will be too high."
+            more = f"That leaves too few rows of {self.classes.positive_name} to learn from, so scores are too high."
             self.findings[at] = replace(found, message=f"{found.message} {more}")

@@ -106,7 +106,7 @@ def read_arff(data: bytes) -> tuple[LocatedTable, Declared]:
             defaults.append(unquote(CELL.findall(written.strip("{} "))[0]) if written.startswith("{") else zero)
         elif role := ROLE.match(line):
             roles[role[1].lower()] = [unquote(name) for name in CELL.findall(role[2])]
-    check_room(count_lines(data) - len(names), len(names), 1.2 * len(data))
+    check_room(count_lines(data) - len(names), len(names))
 
     def rows() -> Iterator[tuple[int, Row]]:
         for number, line in lines:

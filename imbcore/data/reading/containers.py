@@ -17,7 +17,6 @@ import pyarrow.parquet as pq
 
 import imbcore.data.reading.limits as limits
 from imbcore.errors import ImbcoreError
-from imbcore.memory import require_memory
 from imbcore.wording import listed, quoted
 
 ZIP, XLS, PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
@@ -54,11 +53,6 @@ def is_workbook(data: bytes) -> bool:
         return "xl/workbook.xml" in archive.namelist() or is_ods(archive)
 
 
-def check_unpacking(size: int) -> None:
-    limits.check_unpacked_size(size)
-    require_memory(2 * size, "Unpacking this file", limits.ADVICE)
-
-
 def unzip(data: bytes, notes: list[str]) -> bytes:
     archive = zipfile.ZipFile(io.BytesIO(data))
     files = [m for m in archive.infolist() if not m.is_dir() and not re.search(r"(^|/)\.[^./]", m.filename)]
@@ -67,7 +61,7 @@ def unzip(data: bytes, notes: list[str]) -> bytes:
     best = max(files, key=lambda m: (PurePosixPath(m.filename).suffix.lower() in TABLE_SUFFIXES, m.file_size))
     if others := [member.filename for member in files if member is not best]:
         notes.append(f"Read {quoted(best.filename)}, the largest table in the archive, not {listed(others)}.")
-    check_unpacking(best.file_size)
+    limits.check_unpacked_size(best.file_size)
     return archive.open(best).read(best.file_size)
 
 
@@ -79,7 +73,7 @@ def unpack(data: bytes, notes: list[str]) -> bytes:
             if module:
                 stream = module.open(io.BytesIO(data))
                 # Seeking measures the stream without keeping it, and stops at its end.
-                check_unpacking(size := stream.seek(limits.MAX_UNPACKED_BYTES + 1))
+                limits.check_unpacked_size(size := stream.seek(limits.MAX_UNPACKED_BYTES + 1))
                 stream.seek(0)
                 data = stream.read(size)
             elif data.startswith(ZIP) and not is_workbook(data):
@@ -102,7 +96,6 @@ def read_parquet(data: bytes, notes: list[str]) -> pd.DataFrame:
         limits.check_shape(meta.num_rows, meta.num_columns)
         stored = sum(meta.row_group(group).total_byte_size for group in range(meta.num_row_groups))
         limits.check_unpacked_size(max(stored, 8 * meta.num_rows * meta.num_columns))
-        limits.check_room(meta.num_rows, meta.num_columns, 2 * stored)
         # Repeated text is stored once, so its full size shows only as it is read.
         file = pq.ParquetFile(pa.BufferReader(data))
         batches, size = [], 0
@@ -110,7 +103,6 @@ def read_parquet(data: bytes, notes: list[str]) -> pd.DataFrame:
             batches.append(batch)
             size += batch.nbytes
             limits.check_unpacked_size(size)
-            require_memory(size, "Unpacking this file", limits.ADVICE)
         frame = pa.Table.from_batches(batches, file.schema_arrow).to_pandas()
         categories = declared_categories(file)
         frame = frame.astype({name: "category" for name in frame if str(name) in categories})

@@ -6,9 +6,7 @@ from itertools import islice
 
 import charset_normalizer
 
-import imbcore.data.reading.limits as limits
 from imbcore.errors import ImbcoreError
-from imbcore.memory import require_memory
 from imbcore.wording import quoted
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
@@ -20,7 +18,6 @@ SHOWN_WORDS = 4
 def as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     """A text file's bytes as UTF-8, and the encoding that they were in."""
     is_ascii = data.isascii()
-    require_memory(0 if is_ascii else 4 * len(data), "Decoding this file", limits.ADVICE)
     if not encoding:
         sample = data[: 2**16] if is_ascii else data
         found = charset_normalizer.from_bytes(sample, cp_isolation=ENCODINGS, threshold=1.0)

@@ -182,12 +182,12 @@ def read_delimited(data: bytes, separator: str | None, notes: list[str]) -> tupl
     width, lines = surveys[separator][1], count_lines(data)
     check_shape(0, width)
     if b'"' not in data[:HEAD_BYTES]:
-        check_room(lines, width, 1.2 * len(data))
+        check_room(lines, width)
     else:
         # Quoted cells may span lines, so the rows can only be estimated, and are counted as they come.
         probe = Records(data[:HEAD_BYTES], separator, width)
         rows = sum(1 for _ in islice(probe, HEAD_ROWS))
-        check_room(lines * rows // max(1, probe.line), min(width, MAX_COLUMNS), 1.2 * len(data))
+        check_room(lines * rows // max(1, probe.line), min(width, MAX_COLUMNS))
 
     records = Records(data, separator, width)
     stream = iter(records)

@@ -22,7 +22,6 @@ from imbcore.data.reading.statistical import is_statistical, read_statistical
 from imbcore.data.reading.workbooks import read_sheet
 from imbcore.data.table import AUTOMATIC, UNDECLARED, Declared, ReadOptions, Table
 from imbcore.errors import ImbcoreError
-from imbcore.memory import require_memory
 
 
 @dataclass(frozen=True)
@@ -104,6 +103,11 @@ def read_table(source: str | Path | bytes, name: str | None = None, options: Rea
     )
 
 
+def read_cells(data: bytes, name: str, options: ReadOptions) -> Table:
+    """The table without its `source`, for a caller in another process that has the file already."""
+    return replace(read_table(data, name, options), source=b"")
+
+
 def table_of_frame(frame: pd.DataFrame) -> Table:
     typed = tidy_columns(frame)
     decided = ReadOptions(decimal=typed.decimal, day_first=typed.day_first)
@@ -163,7 +167,6 @@ def load(source: str | Path | bytes) -> bytes:
     path = Path(source)
     try:
         limits.check_file_size(size := path.stat().st_size)
-        require_memory(size, "Reading this file", limits.ADVICE)
         with path.open("rb") as file:
             return load(file.read(size or limits.MAX_FILE_BYTES + 1))
     except (OSError, ValueError) as error:

@@ -81,7 +81,7 @@ def grid_of(numbered_rows: Iterable[tuple[int, Row]]) -> CellGrid:
         height += len(rows)
         if (widest := max(map(len, rows))) > width or len(grids) % 100 == 0:
             width = max(width, widest)
-            check_room(height, width, 0)
+            check_room(height, width)
         columns = [pa.chunked_array([pa.array(cells, pa.string())]) for cells in zip_longest(*rows)]
         grids.append(CellGrid(columns, np.array(lines)))
     return stack(grids)

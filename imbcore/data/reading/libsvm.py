@@ -24,7 +24,7 @@ def read_libsvm(data: bytes) -> pd.DataFrame:
     """A feature is named after its index in the file, so that any two files agree."""
     from sklearn.datasets import load_svmlight_file
 
-    limits.check_room(data.count(b"\n"), 1, 24 * data.count(b":"))
+    limits.check_room(data.count(b"\n"), 1)
     try:
         X, y = load_svmlight_file(io.BytesIO(data), zero_based=True)
     except (ValueError, OverflowError) as error:
@@ -32,7 +32,7 @@ def read_libsvm(data: bytes) -> pd.DataFrame:
             "This LIBSVM file is damaged. Each line needs one numeric label, then index:value pairs in rising order."
         ) from error
     first = 0 if (X.indices == 0).any() else 1
-    limits.check_room(len(y), X.shape[1] - first + 1, 0)
+    limits.check_room(len(y), X.shape[1] - first + 1)
     names = [f"{FEATURE}{index}" for index in range(first, X.shape[1])]
     frame = pd.DataFrame(X[:, first:].toarray(), columns=names, copy=False)
     return frame.assign(**{LABEL: y.astype(int) if (abs(y) < 2**53).all() and (y % 1 == 0).all() else y})

@@ -1,19 +1,16 @@
 """The largest tables that are read, and the refusal of larger ones."""
 
 from imbcore.errors import ImbcoreError
-from imbcore.memory import MB, require_memory
+from imbcore.memory import MB
 
 MAX_FILE_BYTES = 200 * MB
 MAX_UNPACKED_BYTES = 1024 * MB
 MAX_ROWS = 2_000_000
 MAX_COLUMNS = 2_000
+MAX_CELLS = 100_000_000
 
 # Room for headers, titles and footers while the rows of data cannot yet be told from them.
 SPARE_ROWS = 1_000
-# A cell is held as an offset into its column's text and as a value, with working copies of both.
-BYTES_PER_CELL = 24
-# Columns are repaired one at a time, so that work grows with the rows alone.
-BYTES_PER_ROW = 200
 ADVICE = "Keep a sample of the rows or fewer columns"
 
 
@@ -34,7 +31,8 @@ def check_shape(rows: int, columns: int) -> None:
         raise ImbcoreError(f"The table has at least {columns:,} columns, and the limit is {MAX_COLUMNS:,}. Keep fewer.")
 
 
-def check_room(rows: int, columns: int, text_bytes: float) -> None:
-    """Refuse a grid that is over the limits or would not fit in memory, before it is built."""
+def check_room(rows: int, columns: int) -> None:
+    """Refuse a grid that is over the limits, before it is built."""
     check_shape(rows - SPARE_ROWS, columns)
-    require_memory(text_bytes + rows * (columns * BYTES_PER_CELL + BYTES_PER_ROW), "Reading this file", ADVICE)
+    if rows * columns > MAX_CELLS:
+        raise ImbcoreError(f"The table has more than the limit of {MAX_CELLS:,} cells. {ADVICE}.")

@@ -20,8 +20,6 @@ SIGNATURES = {
     rb"\x00{12}\xc2\xea\x81\x60": ("SAS", "read_sas7bdat"),
     rb"HEADER RECORD\*{7}LIB": ("SAS transport", "read_xport"),
 }
-# Every value is a Python object until its column is complete.
-BYTES_PER_OBJECT = 40
 
 
 def is_statistical(data: bytes) -> bool:
@@ -47,7 +45,7 @@ def read_statistical(data: bytes, encoding: str | None) -> pd.DataFrame:
             meta = read(io.BytesIO(data), metadataonly=True, encoding=encoding)[1]
             row_bytes = max(1, sum(meta.variable_storage_width.values()))
             rows, columns = meta.number_rows or len(data) // row_bytes, meta.number_columns
-            limits.check_room(rows, columns, rows * (row_bytes + columns * BYTES_PER_OBJECT))
+            limits.check_room(rows, columns)
             limits.check_unpacked_size(rows * row_bytes)
             frame, meta = read(io.BytesIO(data), encoding=encoding, row_limit=limits.MAX_ROWS + 1)
         except (UnicodeError, pyreadstat.ReadstatError) as error:

@@ -14,12 +14,11 @@ from imbcore.data.reading.columns import spell
 from imbcore.data.reading.containers import XLS, damage_reported, is_ods
 from imbcore.data.reading.grid import CellGrid, MergedCell, grid_of
 from imbcore.errors import ImbcoreError
-from imbcore.memory import MB, require_memory
+from imbcore.memory import MB
 from imbcore.wording import listed, quoted
 
 FILLED_CELL = re.compile(rb' r="([A-Z]{1,3}\d{1,9})"[^<>/]*>')
-# Calamine holds every cell between a sheet's first and last, however empty.
-BYTES_PER_SHEET_CELL = 40
+MAX_SHEET_CELLS = 30_000_000
 
 
 def span(sheet: IO[bytes]) -> tuple[int, int]:
@@ -57,17 +56,19 @@ def ods_spans(content: IO[bytes]) -> list[tuple[int, int]]:
 
 def check_workbook(data: bytes) -> None:
     if data.startswith(XLS):
-        require_memory(10 * len(data), "Reading this workbook", limits.ADVICE)
         return
     archive = zipfile.ZipFile(io.BytesIO(data))
-    limits.check_unpacked_size(size := sum(member.file_size for member in archive.infolist()))
-    require_memory(size, "Reading this workbook", limits.ADVICE)
+    limits.check_unpacked_size(sum(member.file_size for member in archive.infolist()))
     sheets = [name for name in archive.namelist() if name.startswith("xl/worksheets/")]
     spans = ods_spans(archive.open("content.xml")) if is_ods(archive) else [span(archive.open(it)) for it in sheets]
     if len(spans) == 1:
         limits.check_shape(spans[0][0] - limits.SPARE_ROWS, spans[0][1])
-    needed = size + sum(rows * columns for rows, columns in spans) * BYTES_PER_SHEET_CELL
-    require_memory(needed, "Reading this workbook", "Delete the sheets, rows and columns that are not needed")
+    # Calamine holds every cell between a sheet's first and last, however empty.
+    if sum(rows * columns for rows, columns in spans) > MAX_SHEET_CELLS:
+        raise ImbcoreError(
+            f"The workbook's sheets span more than the limit of {MAX_SHEET_CELLS:,} cells. Delete the sheets, rows and "
+            "columns that are not needed, or export the table as CSV."
+        )
 
 
 def read_sheet(
@@ -92,7 +93,7 @@ def read_sheet(
         sheet = next(sheet for sheet in loaded if 2 * sheet.height * sheet.width >= most)
         if wanted is None and len(names) > 1:
             notes.append(f"Read the sheet {quoted(sheet.name)}, one of {len(names)} in the workbook.")
-        limits.check_room(sheet.height, sheet.width, 12 * sheet.height * sheet.width)
+        limits.check_room(sheet.height, sheet.width)
         rows = sheet.iter_rows() if sheet.height else ()
         grid = grid_of((line, [spell(cell, decimal) for cell in row]) for line, row in enumerate(rows, 1))
         skipped = sheet.end[1] + 1 - len(grid.columns) if sheet.end else 0  # empty columns on the left

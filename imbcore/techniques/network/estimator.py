@@ -12,7 +12,6 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from imbcore.errors import ImbcoreError
-from imbcore.memory import require_memory
 from imbcore.techniques.network.scoring import Encoded, Epoch, Floats, log_probabilities, score
 from imbcore.techniques.network.stack import Stack, layer_shapes
 from imbcore.values import Rows
@@ -21,7 +20,6 @@ OPTIMISERS = ("adam", "rmsprop", "sgd")
 MONITORS = ("loss", "accuracy", "recall", "average_precision")
 VALIDATION_SHARE = 0.2
 MAX_PARAMETERS = 2_000_000
-MAX_HOURS = 1
 # Training has diverged when a weight is this large, or the loss this many times what it began as.
 MAX_WEIGHT, MAX_LOSS_GROWTH = 1e6, 100
 
@@ -79,7 +77,6 @@ class Network(ClassifierMixin, BaseEstimator):
     def predict_proba(self, X: ArrayLike) -> Floats:
         check_is_fitted(self, "layers_")
         checked = validate_data(self, X, dtype=np.float64, reset=False)
-        require_memory(16 * len(checked) * max(self.layers, default=1), "Predicting", "Use smaller layers")
         with np.errstate(all="ignore"):
             probabilities = np.exp(log_probabilities(self.layers_, checked)).T
         if np.isnan(probabilities).any():
@@ -223,26 +220,13 @@ def check_settings(network: Network) -> None:
 
 
 def _stack(learners: Sequence[_Learner]) -> Stack:
-    """Stack the learners, unless that would take absurd memory or time."""
+    """Stack the learners, unless they would be absurdly large."""
     network, rows = learners[0].network, [learner.training for learner in learners]
-    shapes, longest = layer_shapes(network.layers, rows), max(len(each.X) for each in rows)
-    parameters = sum(inputs * units for inputs, units in shapes)
+    parameters = sum(inputs * units for inputs, units in layer_shapes(network.layers, rows))
     if parameters > MAX_PARAMETERS:
         raise ImbcoreError(
             f"This network would have {parameters:,} parameters, and the limit is {MAX_PARAMETERS:,}. "
             "Use smaller layers or fewer columns."
-        )
-    batch, units = min(int(network.batch_size), longest), sum(units for _, units in shapes)
-    steps = -(-longest // batch)
-    per_row = shapes[0][0] + 2 * shapes[-1][1] + 6 + (units if network.dropout else 0)
-    numbers = len(rows) * (13 * parameters + steps * batch * per_row + 3 * batch * units) + 2 * longest * units
-    require_memory(8 * numbers, "Training this network", "Use smaller layers, fewer folds or fewer rows")
-    # A step costs some NumPy calls for each layer, and arithmetic for each parameter and row.
-    step_seconds = 5e-6 * len(shapes) + len(rows) * parameters * (5e-9 + 2e-10 * batch)
-    if (hours := int(network.epochs) * (2e-4 + steps * step_seconds) / 3600) > MAX_HOURS:
-        raise ImbcoreError(
-            f"Training this network would take roughly {hours:,.1f} hours. "
-            "Use fewer epochs, larger batches or smaller layers."
         )
     stack = Stack(network, rows, [learner.rng for learner in learners])
     with np.errstate(all="ignore"):

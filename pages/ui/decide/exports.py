@@ -12,6 +12,7 @@ from imbcore.export.csv import beside, csv_bytes
 from imbcore.export.model import model_zip
 from imbcore.export.predict import score_file
 from imbcore.export.script import APPENDIX
+from imbcore.runtime import compute
 from imbcore.summaries.comparisons import name_metric
 from imbcore.summaries.decisions import describe_at_threshold
 from pages.ui import downloads, jobs, state, widgets
@@ -87,7 +88,7 @@ def score_another_file(task: Task, decision: Decision, threshold: float) -> None
 
     def scored() -> list[tuple[pd.DataFrame, list[str]]]:
         model = deploy(task, decision.run.recipe, decision.run.plan, threshold)
-        return [score_file(model, file.contents)]
+        return [compute(partial(score_file, model, file.contents))]
 
     table, drift = jobs.follow("Scoring", (task.token, file), scored)
     for sentence in drift:

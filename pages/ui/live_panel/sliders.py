@@ -19,14 +19,15 @@ from imbcore.cache import results
 from imbcore.evaluation.cross_validation import evaluate_all
 from imbcore.evaluation.time_estimates import expected_seconds
 from imbcore.figures.panel import Panel, series_of
+from imbcore.runtime import Abandoned, watching
 from imbcore.techniques.weights import relative_weight
-from pages.ui import jobs, state
+from pages.ui import server, state
 from pages.ui.charts import Drawing
 from pages.ui.component import mounted
 from pages.ui.controls import RATIOS, WEIGHTS
 
 LABELS = {"weights": "Class weight", "ratio": "Sampling ratio"}
-SLOWEST_STOP, TURN_SECONDS = 0.4, 0.1
+SLOWEST_STOP, TURN_SECONDS, PATIENCE_SECONDS = 0.4, 0.1, 1.0
 _turn = threading.Lock()  # One visitor at a time, so that a class leaves a core for clicks.
 
 
@@ -102,11 +103,14 @@ def fill(task: Task, panel: Panel, threshold: float, each: Sequence[Slider]) -> 
     wanted = {f"{it.setting} {at}": (it, stop) for it in each for at, stop in enumerate(it.stops)}
     waiting = sorted(wanted.keys() - set(has), key=lambda key: -abs(np.log(wanted[key][1] / wanted[key][0].value)))
     ready, deadline = {}, time.monotonic() + TURN_SECONDS
-    if has_turn := is_asked and not jobs.running and _turn.acquire(blocking=False):
+    if has_turn := is_asked and not server.busy and _turn.acquire(blocking=False):
         try:
-            while waiting and time.monotonic() < deadline and not jobs.running:
-                key = waiting.pop()
-                ready[key] = _preview(task, panel, *wanted[key], threshold)
+            with watching(replace(server.watch(), has_left=lambda: time.monotonic() > deadline + PATIENCE_SECONDS)):
+                while waiting and time.monotonic() < deadline and not server.busy:
+                    ready[waiting[-1]] = _preview(task, panel, *wanted[waiting[-1]], threshold)
+                    waiting.pop()
+        except Abandoned:  # The fits are slower than they looked.
+            waiting.clear()
         finally:
             _turn.release()
     wait = 0 if not waiting else 10 if has_turn else 1000 if is_asked else 300

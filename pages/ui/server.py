@@ -1,0 +1,120 @@
+"""What belongs to the whole server: its workers, room for uploads, and dropping what departed visitors left."""
+
+import asyncio
+import ctypes
+import gc
+import platform
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import streamlit as st
+from streamlit import runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from imbcore import ImbcoreError
+from imbcore.cache import release_departed
+from imbcore.memory import MB, give_back, memory_limit
+from imbcore.runtime import Abandoned, Watch, single_threaded_blas, watching
+from imbcore.workers import Workers
+
+LOOK_SECONDS, SWEEP_SECONDS = 2, 60
+WORKING_COPIES = 4  # A table is held as its file, its cells and its numbers, and again by whoever works on it.
+ALWAYS_TAKEN_BYTES = 2 * MB
+M_ARENA_MAX = -8
+
+workers = Workers()
+busy: set[int] = set()  # the threads that are drawing a page, which background work waits for
+_last_seen: dict[str, float] = {}
+_started = threading.Lock()
+
+
+def _session() -> str:
+    return context.session_id if (context := get_script_run_ctx(suppress_warning=True)) else ""
+
+
+def watch() -> Watch:
+    """For the present visitor's work, which is no longer wanted once their tab has closed."""
+    session, server = _session(), runtime.get_instance() if runtime.exists() else None
+    return Watch(send=workers.run, has_left=lambda: server is not None and not server.is_active_session(session))
+
+
+@contextmanager
+def drawing() -> Iterator[None]:
+    """Around a run of the page."""
+    _note_visit()
+    busy.add(threading.get_ident())
+    try:
+        with watching(watch()), suppress(Abandoned):
+            yield
+    finally:
+        busy.discard(threading.get_ident())
+
+
+@contextmanager
+def waiting() -> Iterator[None]:
+    """While a page only waits for a long job, which must not hold up everyone's background work."""
+    busy.discard(threading.get_ident())
+    yield
+    busy.add(threading.get_ident())
+
+
+def no_room(what: str) -> ImbcoreError:
+    return ImbcoreError(
+        f"This server has {memory_limit() // MB:,} MB of memory, and too little of it is free for {what}. Try again "
+        "in a few minutes, keep a sample of the rows, or run the app on your own computer."
+    )
+
+
+def has_room_for(size: int, copies: int = WORKING_COPIES) -> bool:
+    return size <= ALWAYS_TAKEN_BYTES or workers.has_room(copies * size)
+
+
+def _admitting(add_file: Callable[[str, Any], None]) -> Callable[[str, Any], None]:
+    """Streamlit keeps every upload that arrives. One for which there is no room is kept as its name alone."""
+
+    def add(session_id: str, file: Any) -> None:
+        add_file(session_id, file if has_room_for(len(file.data)) else file._replace(data=b"", type="refused"))
+
+    return add
+
+
+def forget_upload(file_id: str) -> None:
+    """Streamlit would keep its own copy for as long as the session."""
+    if context := get_script_run_ctx():
+        context.uploaded_file_mgr.remove_file(context.session_id, file_id)  # type: ignore[attr-defined]
+
+
+def _note_visit() -> None:
+    _last_seen[_session()] = time.monotonic()
+    if runtime.exists() and isinstance(server := runtime.get_instance(), runtime.Runtime) and _started.acquire(False):
+        files: Any = server.uploaded_file_mgr
+        files.add_file = _admitting(files.add_file)
+        if platform.libc_ver()[0] == "glibc":  # Each visitor's thread would keep freed memory in a heap of its own.
+            ctypes.CDLL(None).mallopt(M_ARENA_MAX, 2)
+        threading.Thread(target=_keep_house, args=(server,), daemon=True).start()
+
+
+def _keep_house(server: runtime.Runtime) -> None:
+    """Streamlit drops a closed tab's session only when another visitor leaves, so this closes it a little sooner."""
+    wait, next_sweep = 0.75 * st.get_option("server.disconnectedSessionTTL"), time.monotonic() + SWEEP_SECONDS
+    with single_threaded_blas:
+        time.sleep(LOOK_SECONDS)  # The first page comes first.
+        workers.warm_up()
+        while True:
+            time.sleep(LOOK_SECONDS)
+            now = time.monotonic()
+            for session, seen in list(_last_seen.items()):
+                if server.is_active_session(session):
+                    _last_seen[session] = now
+                elif now - seen > wait:
+                    del _last_seen[session]
+                    asyncio.ensure_future(server.stopped).get_loop().call_soon_threadsafe(server.close_session, session)
+                    next_sweep = min(next_sweep, now + 1)
+            if now > next_sweep:  # After every click, collecting would slow a class down.
+                next_sweep = now + SWEEP_SECONDS
+                gc.collect()
+                release_departed()
+                give_back()
