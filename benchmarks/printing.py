@@ -44,7 +44,7 @@ def peak_memory(pid: int) -> Iterator[list[float]]:
     peak, done, process = [0.0], threading.Event(), psutil.Process(pid)
 
     def watch() -> None:
-        while not done.wait(0.05):
+        while not done.wait(0.1):
             with suppress(psutil.Error):
                 held = sum(_held(it) for it in (process, *process.children(recursive=True)))
                 peak[0] = max(peak[0], held / 2**20)

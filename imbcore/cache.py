@@ -34,6 +34,7 @@ OwnerT = TypeVar("OwnerT", bound=Owner)
 
 # A finaliser can interrupt any code, so it only leaves word here; the next call clears up.
 _departed: deque[str] = deque()
+_counted: weakref.WeakValueDictionary[int, Any] = weakref.WeakValueDictionary()
 
 
 def new_token(owner: object) -> str:
@@ -51,13 +52,14 @@ class _ByteCounter:
 
 
 def size_of(value: Any) -> int:
-    """Roughly the bytes that `value` holds on to."""
+    """Roughly the bytes that `value` adds to what is kept. Many results share an array, which counts in full once."""
     if isinstance(value, int | float | None):
         return 32
-    if isinstance(value, str):
+    if isinstance(value, str | bytes):
         return 64 + len(value)
     if isinstance(value, np.ndarray):
-        return value.nbytes + 128
+        is_shared, _counted[id(value)] = id(value) in _counted, value
+        return 128 + value.nbytes // (16 if is_shared else 1)
     if isinstance(value, pd.DataFrame):
         return int(value.memory_usage().sum())
     if hasattr(value, "model_"):
@@ -139,7 +141,7 @@ class Memo:
 
 
 # Separate pools, so that bulky matrices that are cheap to rebuild never push out fitted scores.
-results = Pool(0.06, 2000)
+results = Pool(0.04, 2000)
 matrices = Pool(0.1, 900)
 resamplings = Pool(0.03, 48)
 POOLS = (results, matrices, resamplings)

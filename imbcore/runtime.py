@@ -2,10 +2,11 @@
 
 import math
 import threading
+import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, TypeVar
 
@@ -35,8 +36,10 @@ class Watch:
     stopped: bool = False
     send: Callable[[Callable[[], Any], "Watch"], Any] | None = None
     has_left: Callable[[], bool] = bool
+    is_shared: bool = False  # other visitors will use its results
+    began: float = field(default_factory=time.monotonic)
     seconds: float = 0.0  # that workers have spent on it
-    is_large: bool = False  # it has run short of memory
+    needs: int = 0  # bytes for each job, once one has been ended for its size
 
     @property
     def is_unwanted(self) -> bool:

@@ -102,7 +102,8 @@ class FoldJob:
             return replace(self, recipe=replace(recipe, weights=None), pipeline=unweighted).folds()
         if is_one_fit and recipe.members and not self.sets[0].coder.vocabularies:
             return (self._blend(),)
-        return compute(self._fit_and_score, self.is_quick)
+        folds = compute(self._fit_and_score, self.is_quick)  # From a worker, each has a needless copy of its split.
+        return tuple(replace(fold, split=part.split) for fold, part in zip(folds, self.sets, strict=True))
 
     def _has_equal_classes(self) -> bool:
         return not np.ptp(np.bincount(self.sets[0].resample(self.recipe.sampling).y))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -50,11 +51,11 @@ class Fold:
         )
 
 
-def curve_of(task: Task, folds: Sequence[Fold], costs: Array | None = None) -> Curve:
+def curve_of(task: "Task | Run", folds: Sequence[Fold], costs: Array | None = None) -> Curve:
     """The positive class against the rest, pooled over those folds."""
     rows = np.concatenate([fold.split.test for fold in folds])
-    scores = np.concatenate([fold.scores[:, task.positive_code] for fold in folds])
-    actual, costs = task.y[rows] == task.positive_code, None if costs is None else costs[rows]
+    scores = np.concatenate([fold.scores[:, task.labels.positive] for fold in folds])
+    actual, costs = task.y[rows] == task.labels.positive, None if costs is None else costs[rows]
     return Curve.of(scores, actual, costs, task.odds_factor, folds[0].direction)
 
 
@@ -77,13 +78,16 @@ class Run(Result):
     y: Array
     table_rows: pd.Index
     folds: tuple[Fold, ...]
-    curve: Curve
+    odds_factor: float
     advised: Validation  # the task's own plan
 
     @classmethod
     def of(cls, task: Task, recipe: Recipe, plan: Validation, folds: Sequence[Fold]) -> "Run":
-        curve = curve_of(task, [fold for fold in folds if fold.split.repeat == 0])
-        return cls(recipe, plan, task.labels, task.y, task.frame.index, tuple(folds), curve, task.validation)
+        return cls(recipe, plan, task.labels, task.y, task.frame.index, tuple(folds), task.odds_factor, task.validation)
+
+    @cached_property
+    def curve(self) -> Curve:  # It is three times the size of the scores, and a comparison has no use for it.
+        return curve_of(self, self.first_repeat)
 
     def __repr__(self) -> str:
         return f"Run({self.recipe.label!r}, {self.plan.description}, roc_auc={self.curve.roc_auc:.3f})"

@@ -38,7 +38,7 @@ def portfolio(task: Task) -> list[Recipe]:
 
 def _own_class_scores(run: Run) -> Array:
     """The score that each held-out row got for its true class, at the table's own prevalence."""
-    scores = shift_odds(np.vstack([it.scores for it in run.folds]), run.labels.positive, 1 / run.curve.odds_factor)
+    scores = shift_odds(np.vstack([it.scores for it in run.folds]), run.labels.positive, 1 / run.odds_factor)
     return scores[np.arange(len(scores)), run.y[np.concatenate([it.split.test for it in run.folds])]]
 
 

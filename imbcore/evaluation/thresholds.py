@@ -44,7 +44,8 @@ def tuning_folds(task: Task, run: Run) -> list[list[Fold]]:
 def tune_thresholds(task: Task, run: Run, goal: Goal) -> TunedThresholds:
     costs = goal.row_costs(task.splitter)
     curves = tuple(curve_of(task, [fold], costs) for fold in run.folds)
-    thresholds = [goal.threshold(curve_of(task, folds, costs), run.curve.rows) for folds in tuning_folds(task, run)]
+    rows = sum(len(it.split.test) for it in run.first_repeat) if run.odds_factor == 1 else run.curve.rows
+    thresholds = [goal.threshold(curve_of(task, folds, costs), rows) for folds in tuning_folds(task, run)]
     counts = Counts.stacked([curve.at(threshold) for curve, threshold in zip(curves, thresholds, strict=True)])
     return TunedThresholds(curves, np.array(thresholds), counts)
 

@@ -4,9 +4,7 @@ The browser only looks rows up and moves things, so no formula exists twice and 
 does not depend on the size of the data.
 """
 
-import hashlib
 import html
-import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -100,7 +98,7 @@ class Panel:
         wanted = [it[1] for it in shortcuts] + ([] if extra_stop is None else [extra_stop])
         stops = self.scale.stops([series.curve for series in self.sides.values()], wanted)
         columns = self._columns(stops)
-        contents = {
+        return {
             "thresholds": stops.tolist(),
             "columns": {name: _listed(values) for name, values in columns.items()},
             "ticks": [[float(self.scale.position(tick)), threshold_text(tick)] for tick in self.scale.ticks],
@@ -116,7 +114,6 @@ class Panel:
             "markers": markers,
             "margin": MARGIN,
         }
-        return contents | {"id": hashlib.sha256(json.dumps(contents).encode()).hexdigest()}
 
     def preview(self, threshold: float, scale: Scale) -> dict[str, Any]:
         """This panel at one threshold, to draw over another that has that `scale`: its row, and its charts' points."""

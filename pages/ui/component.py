@@ -13,7 +13,7 @@ def _source(*patterns: str) -> str | None:
     return "\n".join(path.read_text(encoding="utf-8") for path in paths) or None
 
 
-def mounted(name: str, data: dict[str, Any], isolated: bool = True, **named: Any) -> None:
+def mounted(name: str, data: dict[str, Any] | bytes, isolated: bool = True, **named: Any) -> None:
     # Registering is cheap, and must be repeated for each Streamlit runtime that a process starts.
     js, css = _source(f"{name}_*.js", f"{name}.js"), _source(f"{name}.css")
     st.components.v2.component(name, js=js, css=css, isolate_styles=isolated)(data=data, **named)

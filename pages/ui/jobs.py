@@ -52,6 +52,7 @@ def follow(
             raise Halt
         return stopped[label, key][-1]
     watch, finished = server.watch(), Future[None]()
+    watch.is_shared = not state.get().workspace.files
 
     def work() -> None:
         try:

@@ -10,6 +10,8 @@ from pathlib import Path
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from pages.ui.allocators import share_heaps
+
 HERE = Path(__file__).parent
 PAGES = {
     "lab": ("Lab", "science", "What do this resampler, these weights and this threshold do to my errors?"),
@@ -52,6 +54,7 @@ def require_menu() -> None:
 
 
 def run() -> None:
+    share_heaps()
     current = st.navigation([page(name) for name in PAGES], position="top")
     name = current.url_path or "lab"
     st.set_page_config(f"{current.title} · Imbalance Explorer", ":material/balance:", "wide", 320)

@@ -1,11 +1,11 @@
 """What belongs to the whole server: its workers, room for uploads, and dropping what departed visitors left."""
 
 import asyncio
-import ctypes
 import gc
-import platform
+import sys
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -18,17 +18,19 @@ from imbcore import ImbcoreError
 from imbcore.cache import release_departed
 from imbcore.memory import MB, give_back, memory_limit
 from imbcore.runtime import Abandoned, Watch, single_threaded_blas, watching
-from imbcore.workers import Workers
+from pages.ui.allocators import keep_arrays_apart
+from pages.ui.workers.pool import Workers
 
 LOOK_SECONDS, SWEEP_SECONDS = 2, 60
 WORKING_COPIES = 4  # A table is held as its file, its cells and its numbers, and again by whoever works on it.
-ALWAYS_TAKEN_BYTES = 2 * MB
-M_ARENA_MAX = -8
+ALWAYS_TAKEN_BYTES, ROOMY_BYTES = 2 * MB, 1200 * MB
+HEAD_START_SECONDS = 0.06  # after which a slow run lets the next one in
 
 workers = Workers()
-busy: set[int] = set()  # the threads that are drawing a page, which background work waits for
+busy: dict[int, float] = {}  # the threads that are drawing a page, and since when; background work waits for them
+_door, _left, _arrivals = threading.Lock(), threading.Event(), deque[float](maxlen=100)
 _last_seen: dict[str, float] = {}
-_started = threading.Lock()
+_started, _background, _rests_until = threading.Lock(), threading.Lock(), 0.0
 
 
 def _session() -> str:
@@ -43,22 +45,47 @@ def watch() -> Watch:
 
 @contextmanager
 def drawing() -> Iterator[None]:
-    """Around a run of the page."""
+    """Around a run of the page. Runs go one by one, since side by side they would only fight for Python's lock."""
     _note_visit()
-    busy.add(threading.get_ident())
+    _arrivals.append(time.monotonic())
+    with _door:
+        while (wait := max(busy.copy().values(), default=0) + HEAD_START_SECONDS - time.monotonic()) > 0:
+            _left.wait(wait)
+            _left.clear()
+        busy[threading.get_ident()] = time.monotonic()
     try:
         with watching(watch()), suppress(Abandoned):
             yield
     finally:
-        busy.discard(threading.get_ident())
+        busy.pop(threading.get_ident(), None)
+        _left.set()
+
+
+@contextmanager
+def spare_turn() -> Iterator[bool]:
+    """Whether background work may run now. The more pages were drawn lately, the longer it then rests."""
+    global _rests_until
+    began = time.monotonic()
+    has_turn = not busy and began > _rests_until and not workers.has_queue and _background.acquire(blocking=False)
+    try:
+        yield has_turn
+    finally:
+        if has_turn:
+            _rests_until = time.monotonic() + (time.monotonic() - began) * max(0, recent_runs() - 3) / 2
+            _background.release()
+
+
+def recent_runs() -> int:
+    """In the last five seconds."""
+    return sum(time.monotonic() - it < 5 for it in _arrivals.copy())
 
 
 @contextmanager
 def waiting() -> Iterator[None]:
     """While a page only waits for a long job, which must not hold up everyone's background work."""
-    busy.discard(threading.get_ident())
+    began = busy.pop(threading.get_ident(), 0.0)
     yield
-    busy.add(threading.get_ident())
+    busy[threading.get_ident()] = began
 
 
 def no_room(what: str) -> ImbcoreError:
@@ -90,10 +117,9 @@ def forget_upload(file_id: str) -> None:
 def _note_visit() -> None:
     _last_seen[_session()] = time.monotonic()
     if runtime.exists() and isinstance(server := runtime.get_instance(), runtime.Runtime) and _started.acquire(False):
+        sys.setswitchinterval(0.002)  # Threads that only pass work on would otherwise wait long for Python's lock.
         files: Any = server.uploaded_file_mgr
         files.add_file = _admitting(files.add_file)
-        if platform.libc_ver()[0] == "glibc":  # Each visitor's thread would keep freed memory in a heap of its own.
-            ctypes.CDLL(None).mallopt(M_ARENA_MAX, 2)
         threading.Thread(target=_keep_house, args=(server,), daemon=True).start()
 
 
@@ -102,7 +128,10 @@ def _keep_house(server: runtime.Runtime) -> None:
     wait, next_sweep = 0.75 * st.get_option("server.disconnectedSessionTTL"), time.monotonic() + SWEEP_SECONDS
     with single_threaded_blas:
         time.sleep(LOOK_SECONDS)  # The first page comes first.
-        workers.warm_up()
+        if memory_limit() > ROOMY_BYTES:  # A small server spends no memory on workers until it needs one.
+            workers.warm_up()
+        else:
+            keep_arrays_apart()
         while True:
             time.sleep(LOOK_SECONDS)
             now = time.monotonic()

@@ -48,12 +48,13 @@ def tab(app, key, name):
 
 
 def panel(app):
-    return next(data for it in app.get("bidi_component") if "columns" in (data := json.loads(it.proto.json)))
+    sent = [it.proto.bytes.split(b"\n") for it in app.get("bidi_component") if it.proto.bytes]
+    return json.loads(sent[0][0]) | json.loads(sent[0][1]) if sent else None
 
 
 def charts(app):
     """Each chart's figure, as JSON."""
-    return [data["spec"] for it in app.get("bidi_component") if "spec" in (data := json.loads(it.proto.json))]
+    return [data["spec"] for it in app.get("bidi_component") if "spec" in (data := json.loads(it.proto.json or "{}"))]
 
 
 def cells(app):

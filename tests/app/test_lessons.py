@@ -9,7 +9,7 @@ import pytest
 from imbcore.data.examples import examples
 from pages.ui.lesson import facts, lessons
 from pages.ui.tables import example_task
-from tests.app.driving import cells, charts, checked, labelled, opened, said, state
+from tests.app.driving import cells, charts, checked, labelled, opened, panel, said, state
 
 STEPS = [(lesson, number) for lesson in lessons().values() for number in range(1, len(lesson.steps) + 1)]
 # The settings that a text states, and the figures that it works out and the step does not draw.
@@ -57,12 +57,11 @@ def numbers_in(app):
     ]
     for digits, sign in re.findall(r"(\d[\d,]*(?:\.\d+)?)(%?)", re.sub(r"<.*?>|\\", " ", " ".join(words))):
         yield float(digits.replace(",", "")) / (100 if sign else 1)
-    for data in (json.loads(it.proto.json) for it in app.get("bidi_component")):
-        if "columns" in data:
-            stop = data["thresholds"].index(data["threshold"])
-            row = (it[stop] if isinstance(it, list) else it for it in data["columns"].values())
-            yield from (float(it) for it in row if it is not None and re.fullmatch(r"[-\d.e]+", str(it)))
-            yield data["threshold"]
+    if data := panel(app):
+        stop = data["thresholds"].index(data["threshold"])
+        row = (it[stop] if isinstance(it, list) else it for it in data["columns"].values())
+        yield from (float(it) for it in row if it is not None and re.fullmatch(r"[-\d.e]+", str(it)))
+        yield data["threshold"]
     for trace in (it for spec in charts(app) for it in json.loads(spec)["data"]):
         for values in (trace.get("x", []), trace.get("y", [])):
             points = np.frombuffer(base64.b64decode(values["bdata"]), values["dtype"]) if "bdata" in values else values

@@ -49,11 +49,11 @@ class Panel {
     this.send("released", { ...change, serial: this.serial });
   }
 
-  receive(data, send) {
+  receive(sent, send) {
     this.send = send;
     const held = this.threshold;
-    const changed = data.id !== this.data?.id;
-    this.data = data;
+    const changed = sent.table !== this.data?.table;
+    const data = (this.data = { ...(changed ? JSON.parse(sent.table) : this.data), ...sent });
     this.root.classList.toggle("projected", data.large && data.sliders.length > 0);
     if (changed) this.build();
     this.sliders.receive();
@@ -155,7 +155,8 @@ class Panel {
 export default function ({ data, parentElement, setTriggerValue }) {
   if (!panels.has(parentElement)) panels.set(parentElement, new Panel(parentElement));
   const panel = panels.get(parentElement);
-  panel.receive(data, setTriggerValue);
+  const [now, table] = new TextDecoder().decode(data).split("\n");
+  panel.receive({ ...JSON.parse(now), table }, setTriggerValue);
   return () => {
     panel.listening.abort();
     panel.layers.clear();

@@ -1,14 +1,17 @@
 """The live panel: a slider, matrices and metrics in one component, with markers over Plotly charts."""
 
+import json
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import streamlit as st
 
 from imbcore import Task
 from imbcore.cache import results
 from imbcore.figures.panel import CHARTS, Panel
+from imbcore.values import Array
 from pages.ui import state
 from pages.ui.charts import Drawing, chart
 from pages.ui.component import mounted
@@ -20,16 +23,21 @@ from pages.ui.navigation import frame
 class _Drawn:
     panel: Panel  # held so that the cache counts its curves, which its key keeps alive
     drawings: dict[str, Drawing]
-    payload: dict[str, Any]
+    markers: list[dict[str, Any]]
+    thresholds: Array
+    table: bytes  # as JSON, since writing that would take a third of each run of the page
 
 
 @results
 def _drawn(task: Task, panel: Panel, extra_stop: float | None) -> _Drawn:
-    if extra_stop is not None:
-        usual = _drawn(task, panel, None)
-        return replace(usual, payload=panel.payload(usual.payload["markers"], extra_stop))
-    figures = panel.figures()
-    return _Drawn(panel, {it: Drawing.of(figures[it]) for it in figures}, panel.payload(panel.markers(figures)))
+    if extra_stop is None:
+        figures = panel.figures()
+        drawings, markers = {it: Drawing.of(figures[it]) for it in figures}, panel.markers(figures)
+    else:
+        drawings, markers = (usual := _drawn(task, panel, None)).drawings, usual.markers
+    payload = panel.payload(markers, extra_stop)
+    table = json.dumps(payload, allow_nan=False, separators=(",", ":")).encode()
+    return _Drawn(panel, drawings, markers, np.array(payload["thresholds"]), table)
 
 
 def _set_threshold(value: float) -> None:
@@ -55,7 +63,7 @@ def show(
                 on_release(float(sent["threshold"]))
 
     drawn = _drawn(task, panel, None)
-    if threshold not in drawn.payload["thresholds"]:
+    if threshold not in drawn.thresholds:
         drawn = _drawn(task, panel, threshold)
     now: dict[str, Any] = {
         "threshold": threshold,
@@ -64,7 +72,7 @@ def show(
         "stopsId": stops_id(task, panel, threshold, sliders),
         "large": state.view().large,
     }
-    mounted("live", drawn.payload | now, key="live", on_released_change=released)
+    mounted("live", json.dumps(now).encode() + b"\n" + drawn.table, key="live", on_released_change=released)
     columns: list[Any] = []
     for name, drawing in drawn.drawings.items():
         columns = columns or list(st.columns(across))

@@ -4,9 +4,10 @@ The browser asks for a few stops at a time, after the first picture. So a click 
 closed tab asks for no more.
 """
 
-import threading
+import json
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -28,7 +29,6 @@ from pages.ui.controls import RATIOS, WEIGHTS
 
 LABELS = {"weights": "Class weight", "ratio": "Sampling ratio"}
 SLOWEST_STOP, TURN_SECONDS, PATIENCE_SECONDS = 0.4, 0.1, 1.0
-_turn = threading.Lock()  # One visitor at a time, so that a class leaves a core for clicks.
 
 
 def _move(setting: str, value: float) -> None:
@@ -78,16 +78,19 @@ def sliders_of(task: Task, run: Run) -> tuple[Slider, ...]:
 
 
 @results
-def _preview(task: Task, panel: Panel, slider: Slider, stop: float, threshold: float) -> dict[str, Any] | None:
+def _preview(task: Task, panel: Panel, slider: Slider, stop: float, threshold: float) -> str | None:
+    """As JSON, which is the smallest form to keep and the quickest to send."""
     recipes = [slider.recipe_at(stop), *([slider.beside(stop)] if slider.beside else [])]
     if expected_seconds(task, recipes, slider.plan) > SLOWEST_STOP:
         return None
-    each = [series_of(run) for run in evaluate_all(task, recipes, slider.plan) if isinstance(run, Run)]
+    runs = evaluate_all(task, recipes, slider.plan)
+    each = [series_of(replace(run)) for run in runs if isinstance(run, Run)]  # A copy, so that no curve is kept.
     if len(each) < len(recipes):
         return None
     moved = replace(panel, chosen=each[0], baseline=each[1] if slider.beside else panel.baseline)
     figures = slider.figures(task, recipes[0]) if slider.figures else {}
-    return moved.preview(threshold, panel.scale) | {"charts": {it: Drawing.of(figures[it]).spec for it in figures}}
+    charts = {name: Drawing.of(figure).spec for name, figure in figures.items()}
+    return json.dumps(moved.preview(threshold, panel.scale) | {"charts": charts}, separators=(",", ":"))
 
 
 def stops_id(task: Task, panel: Panel, threshold: float, each: Sequence[Slider]) -> str:
@@ -103,16 +106,14 @@ def fill(task: Task, panel: Panel, threshold: float, each: Sequence[Slider]) -> 
     wanted = {f"{it.setting} {at}": (it, stop) for it in each for at, stop in enumerate(it.stops)}
     waiting = sorted(wanted.keys() - set(has), key=lambda key: -abs(np.log(wanted[key][1] / wanted[key][0].value)))
     ready, deadline = {}, time.monotonic() + TURN_SECONDS
-    if has_turn := is_asked and not server.busy and _turn.acquire(blocking=False):
+    watch = replace(server.watch(), has_left=lambda: time.monotonic() > deadline + PATIENCE_SECONDS)
+    with server.spare_turn() if is_asked else nullcontext(False) as has_turn, watching(watch):
         try:
-            with watching(replace(server.watch(), has_left=lambda: time.monotonic() > deadline + PATIENCE_SECONDS)):
-                while waiting and time.monotonic() < deadline and not server.busy:
-                    ready[waiting[-1]] = _preview(task, panel, *wanted[waiting[-1]], threshold)
-                    waiting.pop()
+            while has_turn and waiting and time.monotonic() < deadline and not server.busy:
+                ready[waiting[-1]] = _preview(task, panel, *wanted[waiting[-1]], threshold)
+                waiting.pop()
         except Abandoned:  # The fits are slower than they looked.
             waiting.clear()
-        finally:
-            _turn.release()
-    wait = 0 if not waiting else 10 if has_turn else 1000 if is_asked else 300
+    wait = 0 if not waiting else 10 if has_turn else 100 + 80 * server.recent_runs()
     data = {"id": name, "ready": ready, "wait": wait, "at": time.monotonic()}
     mounted("stops", data, key="stops", on_more_change=lambda: None)

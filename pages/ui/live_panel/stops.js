@@ -3,7 +3,7 @@
 export default function ({ data, setTriggerValue }) {
   if (document.stops?.id !== data.id) document.stops = { id: data.id, ready: {} };
   const { id, ready } = document.stops;
-  Object.assign(ready, data.ready);
+  for (const [stop, preview] of Object.entries(data.ready)) ready[stop] = JSON.parse(preview);
   document.dispatchEvent(new CustomEvent("live-stops"));
   const ask = () => setTriggerValue("more", { id, has: Object.keys(ready), at: Date.now() });
   clearTimeout(document.stops.timer);

@@ -1,0 +1,1 @@
+"""Worker processes, where work that is long or large can be killed."""
