@@ -12,7 +12,7 @@ from pathlib import Path
 from playwright.sync_api import Browser, Page
 
 from benchmarks import stopwatch
-from benchmarks.harness import Server, choose, chromium, serve
+from benchmarks.harness import Server, choose, chromium, serve, settle
 from benchmarks.printing import beside, heading, line, peak_memory
 from benchmarks.stopwatch import timed
 from benchmarks.tables import KINDS, SIZES, table
@@ -23,7 +23,7 @@ DRAG = """async (slider) => {
     for (let step = 0; step <= 240; step++) {
         frames.push(await new Promise(requestAnimationFrame));
         const began = performance.now();
-        slider.value = 0.5 + 0.4 * Math.sin(step / 20);
+        slider.value = slider.max * (0.5 + 0.4 * Math.sin(step / 20));
         slider.dispatchEvent(new Event("input"));
         slider.getBoundingClientRect();
         work.push(performance.now() - began);
@@ -69,6 +69,15 @@ def session(page: Page, with_search: bool) -> dict[str, float]:
     return {name: statistics.median(values) for name, values in times.items()}
 
 
+def dragged(page: Page, has_stops: bool) -> Iterator[tuple[str, float, float]]:
+    if has_stops:
+        choose(page, "Resampler", "SMOTE")
+        settle(page)
+        page.wait_for_function("Object.keys(document.stops.ready).length > 30")
+    for name in ("Class weight", "Sampling ratio") * has_stops + ("Decision threshold",):
+        yield name, *page.get_by_role("slider", name=name).evaluate(DRAG)
+
+
 def lab() -> None:
     heading("The Lab in Chromium", "Table", "Action", "Plain (s)", "Ours (s)", "Times as fast")
     drags = []
@@ -84,13 +93,13 @@ def lab() -> None:
                             page, rows <= 5000
                         )
                         if app == "ours":
-                            drags.append((rows, *page.get_by_role("slider", name="Decision threshold").evaluate(DRAG)))
+                            drags += [(rows, *drag) for drag in dragged(page, rows <= 5000)]
                         page.context.close()
             for action, plain in found["plain"].items():
                 line(f"{rows:,} {kind}", action, plain, found["ours"][action], plain / found["ours"][action])
-    heading("Dragging the threshold", "Rows", "Frames a second", "Work in a frame (ms)")
-    for rows, rate, work in drags:
-        line(f"{rows:,}", round(rate), work)
+    heading("Dragging", "Rows", "Slider", "Frames a second", "Work in a frame (ms)")
+    for rows, name, rate, work in drags:
+        line(f"{rows:,}", name, round(rate), work)
 
 
 def tour(page: Page, compares: bool) -> dict[str, float]:

@@ -10,7 +10,7 @@ PATIENCE_MS = 900_000
 # After any change to the page, the next frame's charts and tables are compared with the last frame's.
 STOPWATCH = """() => {
     for (const kind of ["pointerup", "keyup"]) addEventListener(kind, () => (window.acted = performance.now()), true);
-    const TABLES = "[data-testid=stTable], [data-testid=data-grid-canvas]";
+    const TABLES = "[data-testid=stTable], .result-table, [data-testid=data-grid-canvas]";
     const SHOWN = `.svg-container, .live-layer, ${TABLES}, .st-key-explore`; // The last is a lesson's own part.
     const shape = (it) => ["d", "transform", "style"].map((name) => it.getAttribute(name));
     const some = (all) => all.filter((_, at) => at % Math.ceil(all.length / 100) === 0);

@@ -93,22 +93,22 @@ class FoldJob:
     def folds(self) -> tuple[Fold, ...]:
         return self.memo((self.recipe, *(part.split for part in self.sets)), self._fit)
 
+    @property
+    def _is_one_fit(self) -> bool:
+        return not self.recipe.tune and self.recipe.calibration == "none" and len(self.sets) == 1
+
     def _fit(self) -> tuple[Fold, ...]:
-        recipe = self.recipe
-        is_one_fit = not recipe.tune and recipe.calibration == "none" and len(self.sets) == 1
-        may_be_equal = is_one_fit and recipe.weights == "balanced" and recipe.sampler != "none"
-        if may_be_equal and compute(self._has_equal_classes, self.is_quick):  # Their weights are then all 1.
-            unweighted = copy(self.pipeline).set_params(weights=None)
-            return replace(self, recipe=replace(recipe, weights=None), pipeline=unweighted).folds()
-        if is_one_fit and recipe.members and not self.sets[0].coder.vocabularies:
+        if self._is_one_fit and self.recipe.members and not self.sets[0].coder.vocabularies:
             return (self._blend(),)
         folds = compute(self._fit_and_score, self.is_quick)  # From a worker, each has a needless copy of its split.
         return tuple(replace(fold, split=part.split) for fold, part in zip(folds, self.sets, strict=True))
 
-    def _has_equal_classes(self) -> bool:
-        return not np.ptp(np.bincount(self.sets[0].resample(self.recipe.sampling).y))
-
     def _fit_and_score(self) -> tuple[Fold, ...]:
+        if self._is_one_fit and self.recipe.weights == "balanced":
+            rows = self.sets[0].resample(self.recipe.sampling)  # held, so that the fit finds them however large
+            if not np.ptp(np.bincount(rows.y)):  # Equal classes get equal weights, so this is the unweighted fit.
+                unweighted = copy(self.pipeline).set_params(weights=None)
+                return replace(self, recipe=replace(self.recipe, weights=None), pipeline=unweighted).folds()
         pairs = zip(fit_each(self.pipeline, self.sets), self.sets, strict=True)
         return tuple(Fold.of(self.recipe, *pair) for pair in pairs)
 

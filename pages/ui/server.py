@@ -16,20 +16,25 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from imbcore import ImbcoreError
 from imbcore.cache import release_departed
+from imbcore.data.reading.limits import MAX_FILE_BYTES
 from imbcore.memory import MB, give_back, memory_limit
 from imbcore.runtime import Abandoned, Watch, single_threaded_blas, watching
 from pages.ui.allocators import keep_arrays_apart
 from pages.ui.workers.pool import Workers
 
 LOOK_SECONDS, SWEEP_SECONDS = 2, 60
-WORKING_COPIES = 4  # A table is held as its file, its cells and its numbers, and again by whoever works on it.
+# Of a small server's memory, the libraries take 450 MB, and reading a file takes several times its size.
+MOST_UPLOAD_MB = max(5, min(MAX_FILE_BYTES // MB, (memory_limit() // MB - 450) // 8))
+READING_COPIES = 7
 ALWAYS_TAKEN_BYTES, ROOMY_BYTES = 2 * MB, 1200 * MB
+LIBRARY_BYTES = 150 * MB  # that the first worker brings
 HEAD_START_SECONDS = 0.06  # after which a slow run lets the next one in
 
 workers = Workers()
 busy: dict[int, float] = {}  # the threads that are drawing a page, and since when; background work waits for them
 _door, _left, _arrivals = threading.Lock(), threading.Event(), deque[float](maxlen=100)
-_last_seen: dict[str, float] = {}
+_visits: dict[str, tuple[Any, Any]] = {}  # each session's state and fragments
+_seen: dict[str, float] = {}
 _started, _background, _rests_until = threading.Lock(), threading.Lock(), 0.0
 
 
@@ -95,15 +100,16 @@ def no_room(what: str) -> ImbcoreError:
     )
 
 
-def has_room_for(size: int, copies: int = WORKING_COPIES) -> bool:
-    return size <= ALWAYS_TAKEN_BYTES or workers.has_room(copies * size)
+def has_room_for(size: int, copies: int) -> bool:
+    return size <= ALWAYS_TAKEN_BYTES or workers.has_room(copies * size + LIBRARY_BYTES * (not workers.helpers))
 
 
 def _admitting(add_file: Callable[[str, Any], None]) -> Callable[[str, Any], None]:
     """Streamlit keeps every upload that arrives. One for which there is no room is kept as its name alone."""
 
     def add(session_id: str, file: Any) -> None:
-        add_file(session_id, file if has_room_for(len(file.data)) else file._replace(data=b"", type="refused"))
+        is_taken = len(file.data) <= MOST_UPLOAD_MB * MB and has_room_for(len(file.data), READING_COPIES)
+        add_file(session_id, file if is_taken else file._replace(data=b"", type="refused"))
 
     return add
 
@@ -115,17 +121,31 @@ def forget_upload(file_id: str) -> None:
 
 
 def _note_visit() -> None:
-    _last_seen[_session()] = time.monotonic()
-    if runtime.exists() and isinstance(server := runtime.get_instance(), runtime.Runtime) and _started.acquire(False):
+    context, server = get_script_run_ctx(), runtime.get_instance()
+    if context is None or type(server) is not runtime.Runtime:  # There is no server in a test of a page.
+        return
+    _visits[context.session_id] = context.session_state._state, context.fragment_storage
+    if _started.acquire(blocking=False):
         sys.setswitchinterval(0.002)  # Threads that only pass work on would otherwise wait long for Python's lock.
         files: Any = server.uploaded_file_mgr
         files.add_file = _admitting(files.add_file)
         threading.Thread(target=_keep_house, args=(server,), daemon=True).start()
 
 
+def _close(server: runtime.Runtime, session: str) -> None:
+    if not server.is_active_session(session) and (visit := _visits.pop(session, None)):
+        server.close_session(session)
+        state, fragments = visit
+        del _seen[session]
+        # The server's loop keeps the last session that it sent to, even when it is closed.
+        state.__init__()  # Its own `clear` keeps the widgets' callbacks.
+        fragments.clear()
+
+
 def _keep_house(server: runtime.Runtime) -> None:
     """Streamlit drops a closed tab's session only when another visitor leaves, so this closes it a little sooner."""
     wait, next_sweep = 0.75 * st.get_option("server.disconnectedSessionTTL"), time.monotonic() + SWEEP_SECONDS
+    loop = asyncio.ensure_future(server.stopped).get_loop()
     with single_threaded_blas:
         time.sleep(LOOK_SECONDS)  # The first page comes first.
         if memory_limit() > ROOMY_BYTES:  # A small server spends no memory on workers until it needs one.
@@ -135,12 +155,11 @@ def _keep_house(server: runtime.Runtime) -> None:
         while True:
             time.sleep(LOOK_SECONDS)
             now = time.monotonic()
-            for session, seen in list(_last_seen.items()):
+            for session in list(_visits):
                 if server.is_active_session(session):
-                    _last_seen[session] = now
-                elif now - seen > wait:
-                    del _last_seen[session]
-                    asyncio.ensure_future(server.stopped).get_loop().call_soon_threadsafe(server.close_session, session)
+                    _seen[session] = now
+                elif now - _seen.setdefault(session, now) > wait:
+                    loop.call_soon_threadsafe(_close, server, session)
                     next_sweep = min(next_sweep, now + 1)
             if now > next_sweep:  # After every click, collecting would slow a class down.
                 next_sweep = now + SWEEP_SECONDS

@@ -66,7 +66,7 @@ def table_of(source: Source, space: Workspace) -> Table:
     if source.options not in space.tables:
         meanings = {} if source.example == UPLOAD else examples()[source.example].meanings
         table = compute(partial(read_cells, file.contents, file.name, source.options))
-        if not server.has_room_for(size_of(table.frame), server.WORKING_COPIES - 2):
+        if not server.has_room_for(size_of(table.frame), copies=2):  # for its checks, and its cells as numbers
             raise server.no_room("this table")
         space.tables[source.options] = replace(table, source=file.contents, meanings=meanings)
     return space.tables[source.options]

@@ -6,14 +6,9 @@ from typing import Any
 
 import streamlit as st
 
-from imbcore.data.reading.limits import MAX_FILE_BYTES
 from imbcore.export.project import File
-from imbcore.memory import MB, memory_limit
 from pages.ui import server, state
 from pages.ui.state import update, view
-
-# Streamlit holds a whole upload before the app can judge it, and reading takes several times as much again.
-MOST_UPLOAD_MB = max(1, min(MAX_FILE_BYTES // MB, memory_limit() // (13 * MB)))
 
 
 def bound(
@@ -60,4 +55,4 @@ def uploader(label: str, key: str, about: str, take: Callable[[File], None]) -> 
                     take(File(file.name, file.getvalue()))
 
     own = f"{key} {state.get().uploads}" if state.get().uploads else key
-    st.file_uploader(label, key=own, on_change=arrived, help=about, max_upload_size=MOST_UPLOAD_MB)
+    st.file_uploader(label, key=own, on_change=arrived, help=about, max_upload_size=server.MOST_UPLOAD_MB)

@@ -51,7 +51,8 @@ def test_training_that_loses_its_worker_ends_on_the_same_weights(workers, monkey
     recipe = Recipe(model="network", model_options={"epochs": 2000, "batch_size": 16})
     apart, whole = (Trainer(Task.from_table(tables.numeric()), recipe, Validation()) for _ in range(2))
     with watching(Watch(send=workers.run)):
-        assert not next(steps := apart.run()).is_complete
+        steps = apart.run()
+        assert not next(steps).is_complete
         for worker in workers.idle:
             worker.close()
         *_, last = steps

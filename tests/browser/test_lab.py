@@ -168,8 +168,8 @@ def test_stop_keeps_what_is_done_and_a_row_opens_in_the_lab(visit, server):
     page.get_by_test_id("stMain").get_by_role("button", name="Stop").click()
     page.get_by_text("was stopped").wait_for()
     settle(page)
-    grid = page.get_by_test_id("stDataFrame").bounding_box()
-    page.mouse.click(grid["x"] + grid["width"] - 30, grid["y"] + 35 * 2.5, delay=80)
+    choose(page, "Continue with", "Random undersampling")
+    page.get_by_role("button", name="Open it in the Lab").click()
     expect(page.get_by_test_id("live-panel")).to_contain_text("Random undersampling finds")
 
 

@@ -64,7 +64,7 @@ def test_on_a_phone_the_menu_closes_once_a_page_is_chosen(visit, server):
 def test_one_back_leaves_decide(visit, server):
     page = visit(server.url + "/?example=fraud")
     page.get_by_role("link", name="Decide").first.click()
-    page.get_by_text("Download").wait_for()
+    page.get_by_role("heading", name="Download").wait_for()
     settle(page)
     page.go_back()
     expect(page.locator("h1")).to_contain_text("What do this resampler")

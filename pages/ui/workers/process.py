@@ -45,7 +45,7 @@ class JobPickler(pickle.Pickler):
         self.left_out, self.may_cache = dict[int, object](), may_cache
 
     def persistent_id(self, value: object) -> Hashable:
-        if isinstance(value, SENT_ONCE):
+        if isinstance(value, SENT_ONCE) or (type(value) is bytes and len(value) > MB):  # These are sent with no copy.
             self.left_out[id(value)] = value
             return id(value)
         if isinstance(value, cache.Memo) and value.pool and self.may_cache:
