@@ -1,9 +1,12 @@
 """Timing, and results as Markdown tables."""
 
+import re
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import psutil
 
@@ -31,22 +34,23 @@ def seconds(action: Callable[[], object], within: float = 1.0) -> float:
     return min(times)
 
 
-def _held(process: psutil.Process) -> int:
-    return getattr(found := process.memory_full_info(), "pss", found.rss)
+def _held(processes: list[psutil.Process]) -> int:
+    """On Linux, each process's share of the allocated pages, and the libraries' files once; elsewhere, all resident."""
+    if sys.platform != "linux":
+        return sum(it.memory_info().rss for it in processes)
+    totals = " ".join(Path(f"/proc/{it.pid}/smaps_rollup").read_text() for it in processes)
+    return 1024 * sum(map(int, re.findall(r"Pss_Anon: *(\d+)", totals))) + processes[0].memory_info().shared
 
 
 @contextmanager
 def peak_memory(pid: int) -> Iterator[list[float]]:
-    """A list whose one item is the most MB that the process and its children have held so far.
-
-    A page that several processes share counts once (their proportional set sizes are added).
-    """
+    """A list whose one item is the most MB that the process and its children have held so far."""
     peak, done, process = [0.0], threading.Event(), psutil.Process(pid)
 
     def watch() -> None:
         while not done.wait(0.1):
-            with suppress(psutil.Error):
-                held = sum(_held(it) for it in (process, *process.children(recursive=True)))
+            with suppress(psutil.Error, OSError):
+                held = _held([process, *process.children(recursive=True)])
                 peak[0] = max(peak[0], held / 2**20)
 
     threading.Thread(target=watch, daemon=True).start()

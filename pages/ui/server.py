@@ -24,8 +24,8 @@ from pages.ui.workers.pool import Workers
 
 LOOK_SECONDS, SWEEP_SECONDS = 2, 60
 # Of a small server's memory, the libraries take 450 MB, and reading a file takes several times its size.
-MOST_UPLOAD_MB = max(5, min(MAX_FILE_BYTES // MB, (memory_limit() // MB - 450) // 8))
-READING_COPIES = 7
+MOST_UPLOAD_MB = max(5, min(MAX_FILE_BYTES // MB, (memory_limit() // MB - 450) // 10))
+READING_COPIES = 6
 ALWAYS_TAKEN_BYTES, ROOMY_BYTES = 2 * MB, 1200 * MB
 LIBRARY_BYTES = 150 * MB  # that the first worker brings
 HEAD_START_SECONDS = 0.06  # after which a slow run lets the next one in

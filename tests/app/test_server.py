@@ -46,7 +46,7 @@ def test_an_upload_and_its_results_are_dropped_on_an_idle_server(tmp_path):
 
 def test_large_uploads_at_once_stay_within_the_limit_and_one_is_taken():
     contents = table("numeric", 15_000, 30).to_csv(index=False).encode()
-    contents += 5 * contents.partition(b"\n")[2]
+    contents += 4 * contents.partition(b"\n")[2]
 
     def upload(_):
         with visiting(server.url + "/data") as visitor:
@@ -56,7 +56,7 @@ def test_large_uploads_at_once_stay_within_the_limit_and_one_is_taken():
 
     with serve(environment=SMALL_SERVER) as server, peak_memory(server.pid) as peak, ThreadPoolExecutor(9) as threads:
         outcomes = list(threads.map(upload, range(9)))
-    assert len(contents) > 24 * 2**20
+    assert len(contents) > 20 * 2**20
     assert peak[0] < 690
     assert any(is_taken for is_taken, _ in outcomes), outcomes
     assert all(is_taken or "memory" in said for is_taken, said in outcomes)

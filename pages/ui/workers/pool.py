@@ -171,7 +171,7 @@ class Workers:
         if (len(started) if has_one else fresh) >= CORES:
             return False
         if job.watch.needs:
-            is_due = not started or time.monotonic() - job.arrival > PATIENCE_SECONDS
+            is_due = time.monotonic() - job.arrival > (PATIENCE_SECONDS if started else 1)
             return not has_one and (room > job.watch.needs or (is_due and not self.has_queue))
         # With no room for another worker, it waits for one that will soon be free.
         return room > (WORKER_BYTES / 2 if self.idle else 1.5 * WORKER_BYTES) or not (fresh or has_one)
