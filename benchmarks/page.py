@@ -129,8 +129,8 @@ def tour(page: Page, compares: bool) -> dict[str, float]:
     return times | {"Network: new setting": timed(page, fewer_epochs)}
 
 
-def every_page() -> None:
-    for kind in KINDS:
+def every_page(kinds: tuple[str, ...] = KINDS) -> None:
+    for kind in kinds:
         found: dict[tuple[int, str], dict[str, float]] = defaultdict(dict)
         with chromium() as browser:
             for rows, prevalence in SIZES.items():

@@ -111,7 +111,8 @@ def compute(job: Callable[[], T], is_quick: bool = False) -> T:
     checkpoint()
     if (watch := _watch.get()) and watch.send and not is_quick:
         return watch.send(job, watch)
-    with _thread_pools("openmp").limit(limits=1), config_context(working_memory=WORKING_MB), _setting(_working, True):
+    one_thread, small_blocks = _thread_pools("openmp").limit(limits=1), config_context(working_memory=WORKING_MB)
+    with one_thread, single_threaded_blas, small_blocks, _setting(_working, True):
         return job()
 
 

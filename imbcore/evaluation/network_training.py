@@ -17,7 +17,7 @@ from imbcore.evaluation.cross_validation import FoldJob, fold_jobs
 from imbcore.evaluation.runs import Fold, curve_of
 from imbcore.evaluation.splits import splits
 from imbcore.metrics import OVER_ALL_THRESHOLDS, Curve
-from imbcore.runtime import checkpoint, compute, in_parallel, single_threaded_blas
+from imbcore.runtime import checkpoint, compute, in_parallel
 from imbcore.techniques.models import MODELS
 from imbcore.techniques.pipeline import start_training
 from imbcore.techniques.recipe import Recipe
@@ -110,7 +110,7 @@ class Trainer:
         baseline = curve_of(self.task, fold_jobs(self.task, Recipe(), self.first)[0].folds())
         watched = self.task.y[self.loop.job.sets[0].hold_out().split.test]
         majority = np.bincount(watched).max() / len(watched)
-        with self.lock, single_threaded_blas:
+        with self.lock:
             while not (known := results.find(self.task, key)):
                 history, marks, fold = compute(partial(self.loop.advance, self.reached))
                 so_far = Training(self.recipe, history, *marks, majority, curve_of(self.task, [fold]), baseline, fold)

@@ -22,13 +22,12 @@ from imbcore.errors import ImbcoreError
 from imbcore.options import Option, parse_sizes, within
 from imbcore.techniques.anomaly import AnomalyScorer
 from imbcore.techniques.boosting import FastBoosting
-from imbcore.techniques.kernel import KernelLogistic
+from imbcore.techniques.expanded_logistic import KernelLogistic, SplineLogistic
 from imbcore.techniques.model_entry import Model, ModelContext
 from imbcore.techniques.network.estimator import MONITORS, OPTIMISERS, Network, check_settings
 from imbcore.techniques.portfolio import MEMBERS
 from imbcore.techniques.registry import Effort, seeded
 from imbcore.techniques.rusboost import RUSBoost
-from imbcore.techniques.splines import SplineLogistic
 from imbcore.values import Snapshot
 
 

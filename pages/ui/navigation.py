@@ -68,9 +68,10 @@ def run() -> None:
         with st.empty():
             if "pages.ui.shell" not in sys.modules:
                 st.info("Starting up. Soon you can pick a resampler, drag the threshold and watch the errors move.")
-            from pages.ui import server, shell
+            from pages.ui import housekeeping, server, shell
 
             st.empty()
+        housekeeping.note_visit()
         with server.drawing(), shell.around_page(name):
             current.run()
     finally:

@@ -22,7 +22,7 @@ from imbcore.memory import memory_limit
 from imbcore.runtime import compute
 from imbcore.techniques.own_scores import column_scores
 from imbcore.techniques.weights import amounts, class_weights
-from pages.ui import links, server, state
+from pages.ui import links, state, upload_room
 from pages.ui.state import Workspace
 from pages.ui.view import UPLOAD, Source, View
 
@@ -66,8 +66,8 @@ def table_of(source: Source, space: Workspace) -> Table:
     if source.options not in space.tables:
         meanings = {} if source.example == UPLOAD else examples()[source.example].meanings
         table = compute(partial(read_cells, file.contents, file.name, source.options))
-        if not server.has_room_for(size_of(table.frame), copies=2):  # for its checks, and its cells as numbers
-            raise server.no_room("this table")
+        if not upload_room.has_room_for(size_of(table.frame), copies=2):  # for its checks, and its cells as numbers
+            raise upload_room.no_room("this table")
         space.tables[source.options] = replace(table, source=file.contents, meanings=meanings)
     return space.tables[source.options]
 

@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from imbcore.export.project import File
-from pages.ui import server, state
+from pages.ui import server, state, upload_room
 from pages.ui.state import update, view
 
 
@@ -47,12 +47,12 @@ def uploader(label: str, key: str, about: str, take: Callable[[File], None]) -> 
     def arrived() -> None:
         if file := st.session_state[own]:
             state.get().uploads += 1
-            server.forget_upload(file.file_id)
+            upload_room.forget_upload(file.file_id)
             if file.type == "refused":
-                state.notify(f"{file.name} was not taken. {server.no_room('this file')}")
+                state.notify(f"{file.name} was not taken. {upload_room.no_room('this file')}")
             else:
                 with server.drawing():
                     take(File(file.name, file.getvalue()))
 
     own = f"{key} {state.get().uploads}" if state.get().uploads else key
-    st.file_uploader(label, key=own, on_change=arrived, help=about, max_upload_size=server.MOST_UPLOAD_MB)
+    st.file_uploader(label, key=own, on_change=arrived, help=about, max_upload_size=upload_room.MOST_UPLOAD_MB)

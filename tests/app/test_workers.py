@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
+import pandas as pd
 import psutil
 import pytest
 
@@ -44,7 +45,8 @@ def test_a_worker_gives_the_same_results_as_a_thread(workers, recipe):
     with watching(watch := Watch(send=workers.run)):
         apart = results()
     assert watch.seconds > 0
-    assert all(it.equals(other) for it, other in zip(apart, results(), strict=True))
+    for theirs, own in zip(apart, results(), strict=True):
+        pd.testing.assert_frame_equal(theirs, own, rtol=1e-9)
 
 
 def test_training_that_loses_its_worker_ends_on_the_same_weights(workers, monkeypatch):

@@ -14,7 +14,7 @@ from imbcore.evaluation import search as searching
 from imbcore.evaluation.comparison import LUCK, SMALL_LOSS
 from imbcore.techniques import model_entry
 from imbcore.techniques.boosting import FastBoosting
-from imbcore.techniques.kernel import KernelLogistic
+from imbcore.techniques.expanded_logistic import KernelLogistic
 from pages.ui.links import decode, encode
 from pages.ui.view import View
 from tests import tables

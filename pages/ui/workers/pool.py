@@ -108,7 +108,8 @@ class Workers:
                 return answer[0]
             if watch.is_unwanted:
                 raise Abandoned
-            if not job.outgrew or (was_ended_before and not job.was_crowded):
+            has_died = not (job.worker and job.worker.was_killed)
+            if has_died or (job.outgrew and was_ended_before and not job.was_crowded):
                 break
         limit = f"needs more memory than this server has free, of its {memory_limit() // MB:,} MB"
         raise ImbcoreError(
@@ -148,7 +149,7 @@ class Workers:
         with self.changed:
             self.idle.sort(key=lambda it: (needs.keys() <= it.kept.keys(), -it.idle_since))
             worker = self.idle.pop() if self.idle else None
-        if worker and worker.process.is_alive():
+        if worker and not worker.was_killed and worker.process.is_alive():
             return worker
         worker = Worker(self.context)
         if CAN_FORK and not self.helpers:  # the process that the workers are forked from

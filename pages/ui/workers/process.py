@@ -20,7 +20,7 @@ from imbcore import cache
 from imbcore.data.task import Task
 from imbcore.evaluation.network_training import EpochLoop
 from imbcore.memory import MB
-from imbcore.runtime import Watch, compute, single_threaded_blas, watching
+from imbcore.runtime import Watch, compute, watching
 from imbcore.techniques.preprocessing import Coded, Coder
 
 Answer = tuple[Any, Exception | None]  # a result or an error
@@ -66,7 +66,7 @@ def _serve(connection: socket.socket) -> None:
     server, kept = multiprocessing.parent_process(), dict[int, object]()
     assert server is not None
     threading.Thread(target=lambda: (server.join(), os._exit(1)), daemon=True).start()  # type: ignore[func-returns-value]
-    with connection.makefile("rwb") as stream, single_threaded_blas, suppress(EOFError, OSError, KeyboardInterrupt):
+    with connection.makefile("rwb") as stream, suppress(EOFError, OSError, KeyboardInterrupt):
         while True:
             is_new, job = pickle.load(stream)
             if is_new:
@@ -94,7 +94,7 @@ class Worker:
             self.process.start()
             self.stream = ours.makefile("rwb")
         self.gauge, self.kept, self.idle_since = psutil.Process(self.process.pid), dict[int, object](), time.monotonic()
-        self.shared, self.yields, self.reported = 0, False, 0.0
+        self.shared, self.reported, self.yields, self.was_killed = 0, 0.0, False, False
         with suppress(psutil.Error):
             self.gauge.nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 5))  # Pages come before fits.
             self.shared = (anonymous_bytes(self.gauge.parent() or self.gauge) - COPIED_BYTES) * CAN_FORK
@@ -127,6 +127,7 @@ class Worker:
         return answer
 
     def kill(self) -> None:
+        self.was_killed = True
         with suppress(psutil.Error):
             self.gauge.kill()
 
