@@ -36,7 +36,7 @@ def memory_limit() -> int:
 
 def usable_memory() -> int:
     """The limit, less a margin for what is allocated between two measurements."""
-    return int(0.96 * memory_limit())
+    return int(0.94 * memory_limit())
 
 
 def give_back() -> None:

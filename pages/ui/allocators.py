@@ -12,12 +12,13 @@ M_MMAP_THRESHOLD, M_ARENA_MAX = -3, -8
 def share_heaps() -> None:
     """Call it before the libraries load and the threads multiply."""
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
-    _set(M_ARENA_MAX, 1)
+    _set(M_ARENA_MAX, 2)
 
 
+@cache
 def keep_arrays_apart() -> None:
     """An array is then returned to the system as soon as it is freed, which is a little slower."""
-    _set(M_MMAP_THRESHOLD, 128 * 1024)
+    _set(M_MMAP_THRESHOLD, 256 * 1024)
 
 
 def _set(option: int, value: int) -> None:

@@ -42,19 +42,24 @@ class Chart {
   }
 }
 
-export default function ({ data, parentElement }) {
+export default function ({ data: sent, parentElement }) {
+  const [settings, spec] = new TextDecoder().decode(sent).split("\n");
+  const data = JSON.parse(settings);
   // A chart outlives its component, so a page that shifts its place only moves it.
   const charts = (document.charts ??= new Map());
   if (!charts.has(data.name)) charts.set(data.name, new Chart(data.name));
   const chart = charts.get(data.name);
   if (!data.order || data.order >= chart.order) {
-    Object.assign(chart, { spec: data.spec, order: data.order });
+    Object.assign(chart, { spec, order: data.order });
     chart.show();
   }
   if (data.about) {
     chart.holder.ariaLabel = data.about;
     chart.holder.style.setProperty("--height", `${data.height}px`);
-    if (chart.holder.parentNode !== parentElement) parentElement.replaceChildren(chart.holder);
+    if (chart.holder.parentNode !== parentElement) {
+      const words = (className, textContent) => (data.caption ? [Object.assign(document.createElement("p"), { className, textContent })] : []);
+      parentElement.replaceChildren(...words("chart-title", data.about), chart.holder, ...words("chart-caption", data.caption));
+    }
     document.dispatchEvent(new CustomEvent("chart-placed"));
   }
 }

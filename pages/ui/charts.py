@@ -14,7 +14,7 @@ from cachetools import cached
 from plotly.offline import get_plotlyjs
 from streamlit.components.v1 import declare_component
 
-from pages.ui.component import mounted
+from pages.ui.component import mounted, with_json
 from pages.ui.navigation import frame
 
 LIBRARY = "plotly.min.js.gz"
@@ -24,12 +24,12 @@ LIBRARY = "plotly.min.js.gz"
 class Drawing:
     """A figure as it is sent, which is far smaller to keep."""
 
-    spec: str
+    spec: bytes
     height: int
 
     @classmethod
     def of(cls, figure: go.Figure) -> "Drawing":
-        return cls(figure.to_json(validate=False), figure.layout.height)
+        return cls(figure.to_json(validate=False).encode(), figure.layout.height)
 
 
 @cached({}, condition=threading.Condition())
@@ -45,11 +45,16 @@ def library_address() -> str:
     return f"component/{declare_component('plotly', _library_folder().name).name}/{LIBRARY}"
 
 
-def chart(figure: go.Figure | Drawing, about: str, name: str | None = None, order: float = 0) -> None:
-    """`about` is read out in place of the picture, and names the chart on its page unless `name` does."""
+def chart(
+    figure: go.Figure | Drawing, about: str, name: str | None = None, caption: str = "", order: float = 0
+) -> None:
+    """`about` is read out in place of the picture, and names the chart on its page unless `name` does.
+
+    With a `caption`, it is also the chart's title.
+    """
     drawing, name = figure if isinstance(figure, Drawing) else Drawing.of(figure), name or about
-    data = vars(drawing) | {"name": name, "about": about, "order": order}
-    mounted("chart", data, isolated=False, key=f"chart {name}")
+    data = {"name": name, "about": about, "caption": caption, "height": drawing.height, "order": order}
+    mounted("chart", with_json(data, drawing.spec), isolated=False, key=f"chart {name}")
 
 
 class GrowingChart:
@@ -60,7 +65,7 @@ class GrowingChart:
 
     def draw(self, figure: go.Figure) -> None:
         if number := next(self.frames):
-            data = {"name": self.about, "spec": Drawing.of(figure).spec, "order": time.time()}
+            data = with_json({"name": self.about, "order": time.time()}, Drawing.of(figure).spec)
             with self.later:
                 mounted("chart", data, isolated=False, key=f"chart {self.about} {number}")
         else:

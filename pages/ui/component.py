@@ -1,5 +1,6 @@
 """The app's own browser components. Each is NAME.js in or under this folder, joined with any NAME_*.js and NAME.css."""
 
+import json
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,11 @@ import streamlit as st
 def _source(*patterns: str) -> str | None:
     paths = (path for pattern in patterns for path in sorted(Path(__file__).parent.rglob(pattern)))
     return "\n".join(path.read_text(encoding="utf-8") for path in paths) or None
+
+
+def with_json(data: dict[str, Any], written: bytes) -> bytes:
+    """Two lines of JSON, the second written earlier. Given as a dict, Streamlit would write it all thrice a run."""
+    return json.dumps(data).encode() + b"\n" + written
 
 
 def mounted(name: str, data: dict[str, Any] | bytes, isolated: bool = True, **named: Any) -> None:

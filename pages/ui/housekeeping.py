@@ -19,7 +19,7 @@ from pages.ui.server import workers
 from pages.ui.upload_room import admitting
 
 LOOK_SECONDS, SWEEP_SECONDS = 2, 60
-ROOMY_BYTES = 1200 * MB
+ROOMY_BYTES, TIGHT_BYTES = 1200 * MB, 150 * MB
 
 _visits: dict[str, tuple[Any, Any]] = {}  # each session's state and fragments
 _seen: dict[str, float] = {}
@@ -32,7 +32,7 @@ def note_visit() -> None:
         return
     _visits[context.session_id] = context.session_state._state, context.fragment_storage
     if _started.acquire(blocking=False):
-        sys.setswitchinterval(0.002)  # Threads that only pass work on would otherwise wait long for Python's lock.
+        sys.setswitchinterval(0.003)  # The thread that watches the memory must not wait long for Python's lock.
         files: Any = server.uploaded_file_mgr
         files.add_file = admitting(files.add_file)
         threading.Thread(target=_keep_house, args=(server,), daemon=True).start()
@@ -56,10 +56,10 @@ def _keep_house(server: runtime.Runtime) -> None:
         time.sleep(LOOK_SECONDS)  # The first page comes first.
         if memory_limit() > ROOMY_BYTES:  # A small server spends no memory on workers until it needs one.
             workers.warm_up()
-        else:
-            keep_arrays_apart()
         while True:
             time.sleep(LOOK_SECONDS)
+            if workers.room < TIGHT_BYTES:
+                keep_arrays_apart()
             now = time.monotonic()
             for session in list(_visits):
                 if server.is_active_session(session):

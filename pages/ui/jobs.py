@@ -92,7 +92,8 @@ def _show_progress(
     while not finished.done():
         # Each update is also Streamlit's chance to interrupt this script for a newer click.
         bar.progress(min(watch.done, 1.0), plain(label))
-        if draw and reached and reached[-1] is not drawn and time.monotonic() - drawn_at > REDRAW_SECONDS:
+        is_due = time.monotonic() - drawn_at > REDRAW_SECONDS * (1 + server.recent_runs() // 8)
+        if draw and reached and reached[-1] is not drawn and is_due:
             drawn, drawn_at = reached[-1], time.monotonic()
             draw(drawn)
         wait([finished], TICK_SECONDS)

@@ -48,6 +48,7 @@ def around_page(name: str) -> Iterator[None]:
         now.next_page = None
         go_to(page)
     address.write(name)
+    written = now.view, len(now.workspace.log.events)
     with frame().unseen:
         at = f"{name} {now.view.lesson} {now.view.step}"
         mounted("arrival", {"at": at, "plotly": charts.library_address()}, key="arrival")
@@ -56,7 +57,8 @@ def around_page(name: str) -> Iterator[None]:
     with suppress(Halt), explaining(pointing=name not in ("data", "learn")):
         yield
     _show_messages()
-    address.write(name)
+    if (now.view, len(now.workspace.log.events)) != written:
+        address.write(name)
     if name != "learn" and _has_table(now.view.source.example):
         with foot, suppress(ImbcoreError):
             project = uploads.current_project(tables.task_of(now.view.source))

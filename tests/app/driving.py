@@ -47,14 +47,17 @@ def tab(app, key, name):
     return checked(app.run())
 
 
+def sent_to(app, name):
+    return [it.proto.bytes.decode().split("\n") for it in app.get("bidi_component") if it.proto.component_name == name]
+
+
 def panel(app):
-    sent = [it.proto.bytes.split(b"\n") for it in app.get("bidi_component") if it.proto.bytes]
-    return json.loads(sent[0][0]) | json.loads(sent[0][1]) if sent else None
+    return next((json.loads(now) | json.loads(table) for now, table in sent_to(app, "live")), None)
 
 
 def charts(app):
     """Each chart's figure, as JSON."""
-    return [data["spec"] for it in app.get("bidi_component") if "spec" in (data := json.loads(it.proto.json or "{}"))]
+    return [spec for _, spec in sent_to(app, "chart")]
 
 
 def cells(app):

@@ -19,7 +19,7 @@ from imbcore.metrics import METRICS, Counts
 from imbcore.summaries.comparisons import describe_verdict
 from imbcore.summaries.decisions import describe_look
 from imbcore.techniques.goals import AIMS, GOAL_OPTIONS
-from pages.ui import controls, jobs, links, navigation, state, widgets
+from pages.ui import controls, jobs, links, navigation, server, state, widgets
 from pages.ui.result_table import numbers, result_table
 from pages.ui.text import aside, plain, say
 from pages.ui.view import Source, View
@@ -60,7 +60,7 @@ def comparison_of(task: Task, recipe: Recipe) -> tuple[Callable[[], Comparison],
 def verdict(task: Task, recipe: Recipe) -> None:
     """Whether the technique is worth deploying, if that takes only a moment to find out."""
     judge, seconds = comparison_of(task, recipe)
-    if seconds > VERDICT_SECONDS:
+    if seconds > (0 if server.workers.has_queue else VERDICT_SECONDS):
         st.page_link(
             navigation.page("compare"), label="Does the technique help? Compare", icon=":material/arrow_forward:"
         )

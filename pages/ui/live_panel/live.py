@@ -14,7 +14,7 @@ from imbcore.figures.panel import CHARTS, Panel
 from imbcore.values import Array
 from pages.ui import state
 from pages.ui.charts import Drawing, chart
-from pages.ui.component import mounted
+from pages.ui.component import mounted, with_json
 from pages.ui.live_panel.sliders import Slider, fill, stops_id
 from pages.ui.navigation import frame
 
@@ -72,14 +72,12 @@ def show(
         "stopsId": stops_id(task, panel, threshold, sliders),
         "large": state.view().large,
     }
-    mounted("live", json.dumps(now).encode() + b"\n" + drawn.table, key="live", on_released_change=released)
+    mounted("live", with_json(now, drawn.table), key="live", on_released_change=released)
     columns: list[Any] = []
     for name, drawing in drawn.drawings.items():
         columns = columns or list(st.columns(across))
-        with columns.pop(0).container(gap=None):
-            st.markdown(f"**{CHARTS[name].title}**")
-            chart(drawing, CHARTS[name].title, name)
-            st.caption(CHARTS[name].help)
+        with columns.pop(0):
+            chart(drawing, CHARTS[name].title, name, CHARTS[name].help)
     if sliders:
         with frame().unseen:
             fill(task, panel, threshold, sliders)

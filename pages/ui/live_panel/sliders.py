@@ -89,7 +89,7 @@ def _preview(task: Task, panel: Panel, slider: Slider, stop: float, threshold: f
         return None
     moved = replace(panel, chosen=each[0], baseline=each[1] if slider.beside else panel.baseline)
     figures = slider.figures(task, recipes[0]) if slider.figures else {}
-    charts = {name: Drawing.of(figure).spec for name, figure in figures.items()}
+    charts = {name: Drawing.of(figure).spec.decode() for name, figure in figures.items()}
     return json.dumps(moved.preview(threshold, panel.scale) | {"charts": charts}, separators=(",", ":"))
 
 

@@ -25,7 +25,7 @@ T = TypeVar("T")
 
 TURN_SECONDS = 1.0  # of processor time, after which a job no longer holds up the queue, and yields the cores to it
 SHORT_SECONDS, SHARE_SECONDS = 0.25, 4.0  # for all the jobs of one visitor's action
-PATIENCE_SECONDS, TRIES = 10.0, 4  # for a job that waits for memory
+PATIENCE_SECONDS, TRIES = 10.0, 6  # for a job that waits for memory
 GRACE_SECONDS = 0.5  # for a job that is no longer wanted to end by itself
 IDLE_SECONDS = 30.0
 TICK_SECONDS = 0.015
@@ -98,7 +98,7 @@ class Workers:
 
     def run(self, work: Callable[[], T], watch: Watch) -> T:
         """A job that is ended for its size is tried again when there is room: with no caches, and one at a time."""
-        for _ in range(TRIES):
+        for tries in range(TRIES):
             pickler = JobPickler(pickled := io.BytesIO(), may_cache=not watch.needs)
             pickler.dump(work)
             job, was_ended_before = _Job(watch), bool(watch.needs)
@@ -111,6 +111,9 @@ class Workers:
             has_died = not (job.worker and job.worker.was_killed)
             if has_died or (job.outgrew and was_ended_before and not job.was_crowded):
                 break
+            if tries and not watch.needs:  # It is small, so the server itself is what is too large.
+                cache.clear(*cache.POOLS)
+                time.sleep(tries)
         limit = f"needs more memory than this server has free, of its {memory_limit() // MB:,} MB"
         raise ImbcoreError(
             f"This work {limit if job.outgrew else 'was ended unexpectedly'}. Use a sample of the rows, fewer "
@@ -218,7 +221,7 @@ class Workers:
             if not self.has_room(0):
                 cache.clear(*cache.POOLS)
             return
-        job = max(running, key=lambda it: it.worker.bytes_held if it.worker else 0)
+        job = max(running, key=lambda it: it.worker.bytes_held + WORKER_BYTES * it.worker.yields if it.worker else 0)
         assert job.worker is not None
         with suppress(psutil.Error):
             job.worker.gauge.suspend()

@@ -26,7 +26,7 @@ from imbcore.techniques.preprocessing import Coded, Coder
 Answer = tuple[Any, Exception | None]  # a result or an error
 SENT_ONCE = (Task, pd.DataFrame, Coded, Coder, EpochLoop)  # A worker keeps these until it is sent others.
 CAN_FORK = sys.platform == "linux"
-COPIED_BYTES = 25 * MB  # the shared pages that a forked worker writes to, which its resident size does not show
+COPIED_BYTES = 28 * MB  # the shared pages that a forked worker writes to, which its resident size does not show
 
 
 def process_context() -> Any:
