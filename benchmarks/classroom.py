@@ -87,16 +87,16 @@ def _be_hungry(server: Server) -> list[str]:
         return visitor.errors
 
 
-def busy_classroom() -> None:
-    heading("Thirty visitors tour the app, beside an endless fit and a large one", "Visitors", *COLUMNS)
-    with (
-        serve(environment=SMALL_SERVER) as server,
-        visiting(server.url + SLOW_LINK) as slow,
-        ThreadPoolExecutor() as pool,
-    ):
-        slow.start()
-        pool.submit(lambda: all(slow.messages()))
-        hungry = pool.submit(_be_hungry, server)
-        line(30, *_measure(server, 30, _tour))
-        print("\nThe large fit's owner saw:", hungry.result() or "its result")
-        slow.socket.close()
+def busy_classroom(limits: tuple[int, ...] = (690, 2700)) -> None:
+    title = "Thirty visitors tour the app, beside an endless fit and a large one"
+    heading(title, "Limit (MB)", *COLUMNS, "The large fit")
+    for limit in limits:
+        with (
+            serve(environment=SMALL_SERVER | {"IMBCORE_MEMORY_MB": str(limit)}) as server,
+            ThreadPoolExecutor() as pool,
+            visiting(server.url + SLOW_LINK) as slow,
+        ):
+            slow.start()
+            pool.submit(lambda it=slow: all(it.messages()))
+            hungry = pool.submit(_be_hungry, server)
+            line(limit, *_measure(server, 30, _tour), "was ended" if hungry.result() else "finished")

@@ -2,7 +2,6 @@
 
 import asyncio
 import gc
-import sys
 import threading
 import time
 from typing import Any
@@ -32,7 +31,6 @@ def note_visit() -> None:
         return
     _visits[context.session_id] = context.session_state._state, context.fragment_storage
     if _started.acquire(blocking=False):
-        sys.setswitchinterval(0.003)  # The thread that watches the memory must not wait long for Python's lock.
         files: Any = server.uploaded_file_mgr
         files.add_file = admitting(files.add_file)
         threading.Thread(target=_keep_house, args=(server,), daemon=True).start()
