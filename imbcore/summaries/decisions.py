@@ -124,8 +124,8 @@ def describe_headline(decision: Decision) -> str:
 def describe_subgroup(worst: Subgroup, positive: str) -> str:
     return (
         f'Weakest subgroup: where "{worst.column}" is {worst.group}, it finds {worst.found:,} of '
-        f"{class_rows(worst.positives, positive)} (recall {percent(worst.found / worst.positives)}). That is beyond "
-        f"luck, allowing for the {worst.searched:,} subgroups searched."
+        f"{class_rows(worst.positives, positive)} (recall {percent(worst.found / worst.positives)}). That is unlikely "
+        f"to be chance, allowing for the {worst.searched:,} subgroups searched."
     )
 
 

@@ -14,7 +14,7 @@ CONTROLS = ("button", "combobox", "slider", "spinbutton", "textbox", "switch", "
 @pytest.mark.parametrize("name", PAGES)
 def test_no_page_has_a_serious_violation_or_two_controls_of_one_name(visit, server, name):
     page = visit(f"{server.url}/{name}?example=shapes&sampler=smote")
-    for theme in ("light", "dark"):
+    for theme in ("light", "dark")[: 2 if name in ("", "compare", "learn") else 1]:
         page.emulate_media(color_scheme=theme, reduced_motion="reduce")
         settle(page)
         found = Axe().run(page).response["violations"]

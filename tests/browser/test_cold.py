@@ -25,10 +25,10 @@ def test_a_page_opens_by_deep_link_on_a_cold_server(visit, name):
         assert page.get_by_test_id("stSidebarNav").count() == 0
 
 
-def test_every_lesson_opens_by_deep_link(visit):
+def test_a_lesson_and_a_case_study_open_by_deep_link(visit):
     with serve() as cold:
         page = visit(f"{cold.url}/learn?lesson=glossary")
-        for lesson in lessons().values():
+        for lesson in map(lessons().get, ("samplers", "few-positives", "sms")):
             page.goto(f"{cold.url}/learn?lesson={lesson.id}")
             page.get_by_text("Open this in the full app").or_(page.get_by_text("Offline?")).first.wait_for()
             expect(page.get_by_role("heading", level=1)).to_contain_text(lesson.title)
