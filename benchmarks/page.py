@@ -122,6 +122,8 @@ def tour(page: Page, compares: bool) -> dict[str, float]:
     times["Resampling: sampler seen before"] = pick("Resampler", "SMOTE")
     times |= {"Decide: open": visit("Decide"), "Decide: new goal": pick("Goal", "Best balanced accuracy")}
     if compares:
+        choose(page, "Goal", "Best F1")  # Compare follows the goal, and must have a metric to change from.
+        settle(page)
         times |= {"Compare: open": visit("Compare"), "Compare: new metric": pick("Judge by", "Balanced accuracy")}
     times |= {"Network: open": visit("Network")}
     for name in ("Lab", "Data", "Resampling", "Decide", *["Compare"] * compares, "Network"):
