@@ -19,7 +19,7 @@ from pages.ui.text import plain
 
 T = TypeVar("T")
 
-QUIET_SECONDS = 0.5  # work that ends sooner shows no progress
+QUIET_SECONDS = 0.5  # work that ends sooner shows no progress; what has early answers shows them sooner
 TICK_SECONDS = 0.15
 REDRAW_SECONDS = 0.6
 
@@ -65,7 +65,7 @@ def follow(
 
     threading.Thread(target=work, daemon=True).start()
     try:
-        if not wait([finished], QUIET_SECONDS).done:
+        if not wait([finished], QUIET_SECONDS / (3 if draw else 1)).done:
             with server.waiting():
                 _show_progress(label, (label, key), watch, finished, reached, draw)
     finally:
