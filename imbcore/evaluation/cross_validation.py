@@ -33,8 +33,8 @@ QUICK_CELLS, QUICK_SECONDS = 500_000, 0.2
 
 @matrices
 def coded_rows(task: Task) -> tuple[Coder, Coded]:
-    is_quick = not task.columns_of("text") or (size_of(task.frame) < MB and not task.choices.lemmatise)
-    return compute(partial(Coder.of, schema_of(task), task.frame, preprocessing_of(task)), is_quick)
+    has_little_text = not task.columns_of("text") or (size_of(task.frame) < MB and not task.choices.lemmatise)
+    return compute(partial(Coder.of, schema_of(task), task.frame, preprocessing_of(task)), has_little_text)
 
 
 def is_quick(task: Task, recipe: Recipe) -> bool:

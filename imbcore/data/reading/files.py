@@ -35,7 +35,7 @@ class Content:
     decoded_words: tuple[str, ...] = ()
     is_libsvm: bool = False
 
-    def frame(self, needed: Sequence[str], notes: list[str] | None = None) -> pd.DataFrame:
+    def frame(self, needed: Sequence[str]) -> pd.DataFrame:
         """The cells as they were typed, but for what only this file can say: its date formats, and unwritten zeros."""
         cells = self.cells
         frame = cells.set_axis(column_names(cells), axis=1) if isinstance(cells, pd.DataFrame) else cells.frame()
